@@ -1,0 +1,1 @@
+//! What the page shows and edits, kept here so that the page only renders.

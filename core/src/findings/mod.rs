@@ -1,0 +1,1 @@
+//! Predicts what will go wrong with a plan, and names the cause.

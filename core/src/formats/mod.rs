@@ -1,0 +1,1 @@
+//! Reads host files, containers and images into the inventory.

@@ -1,0 +1,152 @@
+//! What is known about the code inside a unit or an image.
+
+use serde::{Deserialize, Serialize};
+
+use super::OffloadKind;
+use crate::names::Name;
+
+/// How much has been read. Each depth includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Depth {
+    /// Which images there are: enough to list them.
+    #[default]
+    Containers,
+    /// Symbols, entry tables, producer and ABI: enough to plan, and to pass a healthy link.
+    Symbols,
+    /// Kernels with their resources, and which definition uses which symbol.
+    Details,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Symbol {
+    pub name: Name,
+    pub definition: Definition,
+    pub binding: Binding,
+    pub visibility: Visibility,
+    pub kind: SymbolKind,
+    /// Bitcode that the linker may leave out of its symbol table, such as an inline function.
+    pub omittable: bool,
+    /// Part of a COMDAT group, so that a second definition is no conflict.
+    pub in_comdat: bool,
+    /// Listed in `llvm.used` or `llvm.compiler.used`, so that it is kept although nothing uses it.
+    pub retained: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Definition {
+    Undefined,
+    Defined,
+    Common,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Binding {
+    Global,
+    Weak,
+    Local,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Visibility {
+    Default,
+    Hidden,
+    Protected,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SymbolKind {
+    Function,
+    /// Bitcode shows this only from [`Depth::Details`]; until then a kernel is a function.
+    Kernel,
+    Variable,
+    Other,
+}
+
+impl Symbol {
+    /// A definition that other objects can use.
+    pub fn is_definition(&self) -> bool {
+        self.definition != Definition::Undefined && self.binding != Binding::Local
+    }
+
+    /// A definition of which a link may hold only one.
+    pub fn is_strong_definition(&self) -> bool {
+        self.definition == Definition::Defined && self.binding == Binding::Global && !self.in_comdat
+    }
+
+    /// A reference that the link has to satisfy.
+    pub fn is_strong_reference(&self) -> bool {
+        self.definition == Definition::Undefined && self.binding == Binding::Global
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ImageFacts {
+    pub depth: Depth,
+    /// Whether the payload can be linked: bitcode, PTX, SPIR-V or an `ET_REL` file.
+    pub relocatable: bool,
+    /// Real symbols in the payload's own order, local ones included.
+    pub symbols: Vec<Symbol>,
+    /// Such as `LLVM22.1.8`.
+    pub producer: Option<String>,
+    /// The source file's name, where the payload records it.
+    pub source_name: Option<String>,
+    pub code_object_version: Option<u8>,
+    /// Set when the image's functions agree on one.
+    pub wavefront_size: Option<u8>,
+    pub kernels: Vec<Kernel>,
+    /// `None` before [`Depth::Details`], and where the payload does not show it.
+    pub uses: Option<Uses>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kernel {
+    pub name: Name,
+    pub vector_registers: Option<u32>,
+    pub scalar_registers: Option<u32>,
+    /// LDS or static shared memory.
+    pub shared_bytes: Option<u64>,
+    pub scratch_bytes: Option<u64>,
+    pub spills: Option<u32>,
+}
+
+/// The reference graph of an image, over indices into its symbols. References that pass through
+/// something with no symbol, such as a private constant, are followed to their end.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Uses {
+    /// (user, used), sorted and distinct.
+    pub edges: Vec<(u32, u32)>,
+    /// Symbols that stay whatever else happens: `llvm.used`, constructors, references with no owner.
+    pub roots: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct HostFacts {
+    pub depth: Depth,
+    /// Global and weak symbols; for a shared library, its dynamic ones.
+    pub symbols: Vec<Symbol>,
+    /// The kernels and variables that it asks the runtime to find in a device image.
+    pub entries: Vec<Entry>,
+    /// Entry tables and sections of device code.
+    pub sections: Vec<OffloadSection>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    /// The device symbol.
+    pub name: Name,
+    pub kind: OffloadKind,
+    /// 0 for a kernel.
+    pub size: u64,
+    pub flags: u32,
+    /// Index of its table in [`HostFacts::sections`].
+    pub section: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OffloadSection {
+    pub name: String,
+    /// In memory, so it counts a section that stores no bytes.
+    pub size: u64,
+    /// For an entry table, 32 or 56.
+    pub entry_size: Option<u8>,
+}

@@ -1,0 +1,290 @@
+//! What the input files hold. This is the boundary between bytes and planning: it records where
+//! each payload lies and never holds one, so a link can be planned again without its files.
+//!
+//! A *file* holds *units* (itself, or its members if it is an archive). A unit holds
+//! *containers*, and a container holds *images*.
+
+mod facts;
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut, Range};
+
+use serde::{Deserialize, Serialize};
+
+pub use facts::*;
+
+use crate::names::Names;
+
+macro_rules! id_type {
+    ($id:ident, $item:ident, $field:ident) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$id> for Inventory {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Inventory {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.index()]
+            }
+        }
+    };
+}
+
+id_type!(FileId, File, files);
+id_type!(UnitId, Unit, units);
+id_type!(ContainerId, Container, containers);
+id_type!(ImageId, Image, images);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Inventory {
+    pub names: Names,
+    pub files: Vec<File>,
+    pub units: Vec<Unit>,
+    pub containers: Vec<Container>,
+    pub images: Vec<Image>,
+    pub damage: Vec<Damage>,
+    /// Every path that led to a file. Planning asks this in place of a file system.
+    pub paths: BTreeMap<String, FileId>,
+    /// Whether a path that is not in `paths` is known to be absent, rather than out of sight.
+    pub sees_everything: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct File {
+    /// The first path that reached it.
+    pub path: String,
+    pub size: u64,
+    pub kind: FileKind,
+    pub units: Range<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FileKind {
+    /// The file is its own single unit.
+    Single,
+    /// The members of nested archives are listed in place.
+    Archive { thin: bool },
+    /// A linker script, with what its `INPUT` and `GROUP` commands name. It has no units.
+    Script(Vec<ScriptList>),
+    /// It exists and cannot be read, and `damage` says why. It has no units.
+    Unreadable,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScriptList {
+    pub is_group: bool,
+    /// Paths and `-lname` words.
+    pub words: Vec<String>,
+}
+
+/// An object, library or program, or one member of an archive.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unit {
+    pub file: FileId,
+    /// `lib.o`, or `inner.a(lib.o)` in a nested archive.
+    pub member: Option<String>,
+    pub kind: UnitKind,
+    pub images: Range<u32>,
+    /// Empty until symbols are read.
+    pub host: HostFacts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum UnitKind {
+    ElfObject,
+    ElfExecutable,
+    /// `ET_DYN`, which includes position-independent executables.
+    ElfShared,
+    CoffObject,
+    PeImage,
+    HostBitcode,
+    /// A container with no host file around it. A bundle may hold its host code as an entry.
+    BareContainer,
+    /// Device code with no container around it.
+    BareImage,
+    /// A member of a thin archive whose file is not there.
+    Missing,
+    /// Of a known format, and too broken to read.
+    Damaged,
+    Unrecognised,
+}
+
+/// One offload binary, bundle or fatbin, or one unit's bundle sections taken together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Container {
+    pub unit: UnitId,
+    pub format: ContainerFormat,
+    pub stage: Stage,
+    pub section: Option<String>,
+    /// Bytes that it takes in the file.
+    pub stored_size: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ContainerFormat {
+    OffloadBinary {
+        version: u32,
+    },
+    Bundle {
+        compressed: bool,
+    },
+    /// One `__CLANG_OFFLOAD_BUNDLE__` section per entry, from the older HIP driver.
+    BundleSections,
+    Fatbin,
+    /// Stands in for a container around a bare image.
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    /// Relocatable device code that waits for a device link.
+    Linkable,
+    /// Linked device code that a runtime loads.
+    Finished,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    pub unit: UnitId,
+    pub container: ContainerId,
+    pub format: ImageFormat,
+    pub kind: OffloadKind,
+    /// The offload binary's own kind number, whose meaning changed in LLVM 21; otherwise 0.
+    pub raw_kind: u16,
+    /// The offload binary's own claim about the payload (5 is PTX); otherwise 0.
+    pub raw_image_kind: u16,
+    /// Spelled as the container spells it, since LLVM compares it as text.
+    pub triple: String,
+    /// The whole target ID, spelled as the container spells it.
+    pub arch: String,
+    /// After decompression.
+    pub size: u64,
+    pub location: Location,
+    /// Empty until symbols are read.
+    pub facts: ImageFacts,
+}
+
+/// How to get an image's bytes again.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Location {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ImageFormat {
+    Elf,
+    Cubin,
+    Bitcode,
+    Ptx,
+    Spirv,
+    LtoIr,
+    Unknown,
+}
+
+impl ImageFormat {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Elf => "elf",
+            Self::Cubin => "cubin",
+            Self::Bitcode => "bitcode",
+            Self::Ptx => "ptx",
+            Self::Spirv => "spirv",
+            Self::LtoIr => "lto-ir",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum OffloadKind {
+    None,
+    OpenMp,
+    Cuda,
+    Hip,
+    Sycl,
+    Unknown,
+}
+
+impl OffloadKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::OpenMp => "openmp",
+            Self::Cuda => "cuda",
+            Self::Hip => "hip",
+            Self::Sycl => "sycl",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// Something that could not be read. Its neighbours still load.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Damage {
+    pub file: FileId,
+    pub unit: Option<UnitId>,
+    /// Set when the container is sound and only this payload is not.
+    pub image: Option<ImageId>,
+    /// From the start of the file.
+    pub offset: u64,
+    /// A clause such as `the offload binary claims 9120 bytes but 512 remain`.
+    pub cause: String,
+}
+
+impl File {
+    pub fn unit_ids(&self) -> impl DoubleEndedIterator<Item = UnitId> + Clone + use<> {
+        self.units.clone().map(UnitId)
+    }
+
+    pub fn is_archive(&self) -> bool {
+        matches!(self.kind, FileKind::Archive { .. })
+    }
+}
+
+impl Unit {
+    pub fn image_ids(&self) -> impl DoubleEndedIterator<Item = ImageId> + Clone + use<> {
+        self.images.clone().map(ImageId)
+    }
+}
+
+impl Inventory {
+    pub fn file_ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
+    pub fn unit_ids(&self) -> impl Iterator<Item = UnitId> + use<> {
+        (0..self.units.len() as u32).map(UnitId)
+    }
+
+    pub fn image_ids(&self) -> impl Iterator<Item = ImageId> + use<> {
+        (0..self.images.len() as u32).map(ImageId)
+    }
+
+    pub fn container_of(&self, image: ImageId) -> &Container {
+        &self[self[image].container]
+    }
+
+    pub fn file_of(&self, image: ImageId) -> FileId {
+        self[self[image].unit].file
+    }
+
+    /// `app.o` or `libmath.a(lib.o)`.
+    pub fn unit_label(&self, unit: UnitId) -> String {
+        let unit = &self[unit];
+        let path = &self[unit.file].path;
+        match &unit.member {
+            Some(member) => format!("{path}({member})"),
+            None => path.clone(),
+        }
+    }
+}

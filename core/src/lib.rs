@@ -1,0 +1,42 @@
+//! Reads GPU offload objects and simulates how `clang-linker-wrapper` sorts them into links.
+
+mod command;
+mod explorer;
+mod findings;
+mod formats;
+mod inventory;
+mod listing;
+mod names;
+mod plan;
+mod protocol;
+pub mod report;
+mod rules;
+mod source;
+mod target;
+mod text;
+
+pub use rules::{RuleSet, UnknownRuleSet};
+pub use source::{Resolver, Source};
+
+/// The stages, for offlink's own page and worker. Not a stable interface: any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    macro_rules! expose {
+        ($($stage:ident,)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
+    }
+
+    expose! {
+        command,
+        explorer,
+        findings,
+        formats,
+        inventory,
+        listing,
+        names,
+        plan,
+        protocol,
+        rules,
+        target,
+        text,
+    }
+}

@@ -1,0 +1,219 @@
+//! What the planner decided, and why.
+
+use crate::inventory::{FileId, ImageId, UnitId};
+use crate::names::Name;
+use crate::rules::RuleSet;
+use crate::target::Mismatch;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub rules: RuleSet,
+    pub device_link: DeviceLink,
+    /// The files that the device link reads, in command order.
+    pub inputs: Vec<Input>,
+    /// Files and libraries that the command names and that could not be found.
+    pub unresolved: Vec<Unresolved>,
+    /// Why the real tool gives up before it links anything. The jobs show how it would go on.
+    pub stops: Vec<Stop>,
+    pub host: HostLink,
+    pub jobs: Vec<Job>,
+    /// By image: why no job was even offered it.
+    pub unseen: Vec<Option<Unseen>>,
+    /// What the `offlink` rules gave up to get a consistent set of jobs.
+    pub narrowings: Vec<Narrowing>,
+    /// Sentences on where the real tool may differ from this plan.
+    pub caveats: Vec<String>,
+}
+
+/// What links the device code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceLink {
+    /// Nothing: the command runs only a host linker.
+    None,
+    Wrapper,
+    HipBundler,
+    Offlink,
+}
+
+/// One use of a file. A file that is named twice is two inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub file: FileId,
+    /// Index into the command's arguments.
+    pub arg: usize,
+    /// An archive without `--whole-archive`, whose members have to earn their place.
+    pub lazy: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unresolved {
+    pub arg: usize,
+    /// `-lfoo` or a path.
+    pub name: String,
+    /// Taken to exist out of sight and to hold no device code, as a system library does.
+    pub assumed_harmless: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The wrapper searches only `-L` directories, and none has this library.
+    LibraryNotFound {
+        arg: usize,
+    },
+    MissingMember(UnitId),
+    /// Index into the inventory's damage.
+    Damaged(usize),
+    /// An offload binary of a later version than this release reads.
+    ContainerTooNew(ImageId),
+}
+
+/// Which files and members the host linker takes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HostLink {
+    /// The files that it reads, in order, with linker scripts followed.
+    pub inputs: Vec<Input>,
+    /// By unit: why the link takes it, or `None` if it does not.
+    pub taken: Vec<Option<HostReason>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostReason {
+    Named,
+    WholeArchive,
+    /// It defines `symbol`, which `by` needs, or else the command or the C runtime.
+    Needed {
+        symbol: Name,
+        by: Option<UnitId>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Job {
+    pub triple: String,
+    pub arch: String,
+    pub origin: Origin,
+    /// In link order. A faulty release can take one image twice.
+    pub inputs: Vec<JobInput>,
+    /// By image. It means nothing for an image that is unseen.
+    pub verdicts: Vec<Verdict>,
+}
+
+/// Why a job exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// This image of an object, or of a whole archive, has the job's target.
+    Image(ImageId),
+    /// The command names the target.
+    Requested,
+    /// The older HIP driver's default, when the command names no target.
+    Default,
+    /// The host link takes this image's member, and it fits no other job.
+    HostMember(ImageId),
+    /// This image needs features that the objects left open.
+    Narrowed(ImageId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct JobInput {
+    pub image: ImageId,
+    /// Index of the argument that led to it.
+    pub arg: usize,
+    pub admission: Admission,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Joined(Admission),
+    Excluded(Exclusion),
+}
+
+/// Why an image whose target fits a job joined it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    Object,
+    WholeArchive,
+    /// These rules take every member that fits, needed or not.
+    AnyMember,
+    /// `--should-extract` names the job's target.
+    Requested,
+    /// It defines `symbol`, which the image `by` needs.
+    Needed {
+        symbol: Name,
+        by: ImageId,
+    },
+    /// It exports a symbol, which is enough for LLVM 16 to 21.
+    Exports(Name),
+    /// The host link takes its member.
+    HostTakes,
+    /// `--bitcode-library` adds it.
+    BitcodeLibrary,
+}
+
+/// Why an image stayed out of one job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exclusion {
+    Target(Mismatch),
+    /// The target fits, and the job did not exist yet when the image was read.
+    JobCameLater,
+    /// The target fits, and nothing in the job needed the member when it was read.
+    NotNeeded,
+    /// The target fits, and the symbols of such a payload are not read, so it is never needed.
+    NoSymbols,
+    /// This image of the same source fits better.
+    Alternative(ImageId),
+    /// The target fits, and the older HIP driver gave the object's entry to another job.
+    TakenElsewhere,
+}
+
+/// Why an image was offered to no job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unseen {
+    /// The command does not lead to its file.
+    NotInCommand,
+    /// Only the host linker reads its file: `-Bstatic`, `--library=`, a linker script.
+    HostOnlyFile,
+    SharedLibrary,
+    /// It is linked already.
+    Finished,
+    /// These rules do not read its kind of container.
+    ForeignContainer,
+    NoDeviceLink,
+    /// `--override-image` replaces all device code.
+    Overridden,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Narrowing {
+    /// `image` asks for a processor that `lacking` has no code for, so it gets no job.
+    ProcessorDropped { image: ImageId, lacking: UnitId },
+    /// `image` leaves a feature open and the jobs serve only some of its settings, because of `cause`.
+    FeaturesFixed { image: ImageId, cause: ImageId },
+    /// `image` sets a feature that `opposing` cannot match, so it gets no job although others do.
+    SettingDropped { image: ImageId, opposing: UnitId },
+    /// No setting of the features suits both images, so their processor has no job at all.
+    Impossible { image: ImageId, opposing: ImageId },
+}
+
+impl Plan {
+    /// The indices of the jobs that an image joined.
+    pub fn jobs_of(&self, image: ImageId) -> impl Iterator<Item = usize> {
+        (0..self.jobs.len()).filter(move |&job| self.jobs[job].holds(image))
+    }
+}
+
+impl Job {
+    pub fn holds(&self, image: ImageId) -> bool {
+        matches!(self.verdicts[image.index()], Verdict::Joined(_))
+    }
+
+    /// The target ID, or the triple if there is none.
+    pub fn label(&self) -> &str {
+        if self.arch.is_empty() { &self.triple } else { &self.arch }
+    }
+}
+
+impl HostLink {
+    pub fn takes(&self, unit: UnitId) -> bool {
+        self.taken[unit.index()].is_some()
+    }
+}

@@ -1,0 +1,104 @@
+//! Target triples, with the spellings of one triple made equal.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Triple {
+    architecture: String,
+    /// What follows the vendor, which never changes whether code links.
+    system: Vec<String>,
+}
+
+/// Whose device linker a triple needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Amdgpu,
+    Nvptx,
+    Spirv,
+    Cpu,
+}
+
+impl Family {
+    pub fn of(triple: &str) -> Self {
+        match triple.split('-').next().unwrap_or_default() {
+            "amdgcn" | "r600" => Self::Amdgpu,
+            "nvptx" | "nvptx64" => Self::Nvptx,
+            architecture if architecture.starts_with("spir") => Self::Spirv,
+            _ => Self::Cpu,
+        }
+    }
+}
+
+impl Triple {
+    pub fn new(spelling: &str) -> Self {
+        const VENDORS: &[&str] = &["amd", "nvidia", "pc", "ibm", "apple", "redhat", "suse", "conda"];
+        let mut fields = spelling.split('-');
+        let architecture = match fields.next().unwrap_or_default() {
+            "amd64" => "x86_64",
+            "arm64" => "aarch64",
+            "ppc64" => "powerpc64",
+            "ppc64le" => "powerpc64le",
+            "systemz" => "s390x",
+            other => other,
+        };
+        let family = Family::of(spelling);
+        // SPIR-V is the exception: Intel's and AMD's differ only by vendor.
+        let is_vendor = |field: &str| family != Family::Spirv && VENDORS.contains(&field);
+        let mut system: Vec<String> = fields
+            .filter(|&field| !matches!(field, "" | "unknown") && !is_vendor(field))
+            .map(String::from)
+            .collect();
+        match (family, system.as_slice()) {
+            (Family::Amdgpu, []) => system.push("amdhsa".into()),
+            (Family::Nvptx, []) => system.push("cuda".into()),
+            (Family::Cpu, [os]) if os == "linux" => system.push("gnu".into()),
+            _ => {}
+        }
+        Self { architecture: architecture.into(), system }
+    }
+
+    pub fn family(&self) -> Family {
+        Family::of(&self.architecture)
+    }
+}
+
+/// The spelling that Clang gives the triple when left to itself.
+impl fmt::Display for Triple {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let vendor = match self.family() {
+            Family::Amdgpu => "-amd",
+            Family::Nvptx => "-nvidia",
+            Family::Spirv => "",
+            Family::Cpu => "-unknown",
+        };
+        write!(f, "{}{vendor}", self.architecture)?;
+        self.system.iter().try_for_each(|field| write!(f, "-{field}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_triple_are_equal() {
+        for spelling in ["amdgcn", "amdgcn--amdhsa", "amdgcn-amd-amdhsa-", "amdgcn-amd-amdhsa-unknown"] {
+            assert_eq!(Triple::new(spelling).to_string(), "amdgcn-amd-amdhsa");
+        }
+        for spelling in ["x86_64-pc-linux-gnu", "x86_64-linux-gnu", "amd64-unknown-linux"] {
+            assert_eq!(Triple::new(spelling), Triple::new("x86_64-unknown-linux-gnu"));
+        }
+    }
+
+    #[test]
+    fn different_systems_stay_apart() {
+        for (a, b) in [
+            ("amdgcn-amd-amdhsa", "amdgcn-amd-amdpal"),
+            ("nvptx-nvidia-cuda", "nvptx64-nvidia-cuda"),
+            ("spirv64-intel", "spirv64-amd-amdhsa"),
+            ("x86_64-pc-linux-gnu", "x86_64-pc-linux-musl"),
+        ] {
+            assert_ne!(Triple::new(a), Triple::new(b));
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! One module for each subcommand. An `Err` means wrong usage or an unreadable input.
+
+pub mod explain;
+pub mod extract;
+pub mod link;
+pub mod list;
+pub mod shim;

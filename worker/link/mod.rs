@@ -1,0 +1,1 @@
+//! Carries a plan out with real tools: device links, bundling, registration and the host link.
