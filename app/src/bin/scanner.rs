@@ -1,0 +1,3 @@
+fn main() {
+    gloo::utils::document().set_title("offlink");
+}
