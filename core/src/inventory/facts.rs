@@ -56,13 +56,29 @@ pub enum Visibility {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SymbolKind {
     Function,
-    /// Bitcode shows this only from [`Depth::Details`]; until then a kernel is a function.
     Kernel,
     Variable,
+    /// A variable in LDS or shared memory. An undefined one is sized at launch, not by a link.
+    SharedMemory,
     Other,
 }
 
 impl Symbol {
+    /// A symbol of default visibility with no other marks.
+    pub fn new(name: Name, definition: Definition, binding: Binding, kind: SymbolKind) -> Self {
+        let visibility = Visibility::Default;
+        Self {
+            name,
+            definition,
+            binding,
+            visibility,
+            kind,
+            omittable: false,
+            in_comdat: false,
+            retained: false,
+        }
+    }
+
     /// A definition that other objects can use.
     pub fn is_definition(&self) -> bool {
         self.definition != Definition::Undefined && self.binding != Binding::Local
@@ -107,6 +123,22 @@ pub struct Kernel {
     pub shared_bytes: Option<u64>,
     pub scratch_bytes: Option<u64>,
     pub spills: Option<u32>,
+    pub code_bytes: Option<u64>,
+}
+
+impl Kernel {
+    /// A kernel whose image records no resources.
+    pub fn named(name: Name) -> Self {
+        Self {
+            name,
+            vector_registers: None,
+            scalar_registers: None,
+            shared_bytes: None,
+            scratch_bytes: None,
+            spills: None,
+            code_bytes: None,
+        }
+    }
 }
 
 /// The reference graph of an image, over indices into its symbols. References that pass through
@@ -122,6 +154,8 @@ pub struct Uses {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HostFacts {
     pub depth: Depth,
+    /// Such as `LLVM22.1.8`; read only where there is device code.
+    pub producer: Option<String>,
     /// Global and weak symbols; for a shared library, its dynamic ones.
     pub symbols: Vec<Symbol>,
     /// The kernels and variables that it asks the runtime to find in a device image.

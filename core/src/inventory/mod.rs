@@ -4,7 +4,12 @@
 //! A *file* holds *units* (itself, or its members if it is an archive). A unit holds
 //! *containers*, and a container holds *images*.
 
+mod containers;
 mod facts;
+mod load;
+mod location;
+mod payloads;
+mod units;
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut, Range};
@@ -12,6 +17,8 @@ use std::ops::{Index, IndexMut, Range};
 use serde::{Deserialize, Serialize};
 
 pub use facts::*;
+pub use location::*;
+pub use payloads::*;
 
 use crate::names::Names;
 
@@ -57,6 +64,8 @@ pub struct Inventory {
     pub damage: Vec<Damage>,
     /// Every path that led to a file. Planning asks this in place of a file system.
     pub paths: BTreeMap<String, FileId>,
+    /// The files by [`Resolver::identify`](crate::Resolver::identify), so that none loads twice.
+    pub identities: BTreeMap<String, FileId>,
     /// Whether a path that is not in `paths` is known to be absent, rather than out of sight.
     pub sees_everything: bool,
 }
@@ -96,6 +105,9 @@ pub struct Unit {
     /// `lib.o`, or `inner.a(lib.o)` in a nested archive.
     pub member: Option<String>,
     pub kind: UnitKind,
+    /// What an unrecognised unit seems to be, such as `empty`, `text` or `a Mach-O file`.
+    pub looks_like: Option<String>,
+    pub location: Location,
     pub images: Range<u32>,
     /// Empty until symbols are read.
     pub host: HostFacts,
@@ -127,6 +139,9 @@ pub struct Container {
     pub unit: UnitId,
     pub format: ContainerFormat,
     pub stage: Stage,
+    /// Whether `clang-linker-wrapper` finds it. That takes an offload binary, and in an ELF file a
+    /// section of the right type, whatever its name.
+    pub wrapper_reads: bool,
     pub section: Option<String>,
     /// Bytes that it takes in the file.
     pub stored_size: u64,
@@ -175,10 +190,6 @@ pub struct Image {
     /// Empty until symbols are read.
     pub facts: ImageFacts,
 }
-
-/// How to get an image's bytes again.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Location {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ImageFormat {
@@ -235,7 +246,7 @@ pub struct Damage {
     pub unit: Option<UnitId>,
     /// Set when the container is sound and only this payload is not.
     pub image: Option<ImageId>,
-    /// From the start of the file.
+    /// From the start of the file, which for a member of a thin archive is its own.
     pub offset: u64,
     /// A clause such as `the offload binary claims 9120 bytes but 512 remain`.
     pub cause: String,

@@ -1,0 +1,50 @@
+//! Which global uses which, through initializers, aliases, constant expressions and bodies.
+
+use super::bodies::{FUNCTION_BLOCK, Types};
+use super::constants::Constants;
+use super::module::Module;
+use crate::formats::Result;
+use crate::formats::graph::Graph;
+use crate::inventory::Uses;
+
+impl Module<'_> {
+    /// `order` gives the value ID of each symbol. `None` if anything is not understood.
+    pub fn uses(&self, order: &[usize], constants: Constants) -> Result<Option<Uses>> {
+        // Version 0 numbers operands in another way, and has not been written since LLVM 3.2.
+        if constants.has_unknown || self.version == 0 {
+            return Ok(None);
+        }
+        let value_count = constants.ids().end;
+        let mut nodes: Vec<u32> = (0..value_count as u32).map(|id| id + order.len() as u32).collect();
+        for (symbol, &id) in (0..).zip(order) {
+            nodes[id] = symbol;
+        }
+        let mut graph = Graph::new(order.len());
+        let mut is_sound = true;
+        let mut add = |user: u32, used: u64| match usize::try_from(used).ok().and_then(|used| nodes.get(used))
+        {
+            // Most operands are plain numbers, which lead nowhere.
+            Some(_) if used >= constants.ids().start && constants.parts(used).is_empty() => {}
+            Some(&used) => graph.add(user, used),
+            None => is_sound = false,
+        };
+        for id in constants.ids() {
+            constants.parts(id).iter().for_each(|&part| add(nodes[id as usize], part));
+        }
+        let types = Types::of(self)?;
+        let mut bodies = self.spans(FUNCTION_BLOCK);
+        for (global, &node) in self.globals.iter().zip(&nodes) {
+            let user = if global.is_llvms_own() { Graph::ROOT } else { node };
+            let attachments = global.attachments.iter().filter_map(|id| id.checked_sub(1));
+            global.value.into_iter().chain(attachments).for_each(|used| add(user, used));
+            if global.has_body() {
+                let Some(body) = bodies.next() else { return Ok(None) };
+                let Some(used) = self.values_used_by(global, body, &types, value_count)? else {
+                    return Ok(None);
+                };
+                used.into_iter().for_each(|used| add(user, used));
+            }
+        }
+        Ok(if is_sound { graph.finish() } else { None })
+    }
+}

@@ -1,0 +1,105 @@
+//! The three codecs that bundles and fatbins use. None may write more than was declared.
+
+use std::fmt::Display;
+
+use miniz_oxide::inflate::TINFLStatus;
+use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+use serde::{Deserialize, Serialize};
+
+use super::reader::{buffer_of, room_for};
+use super::region::{Fields, Region};
+use super::{Fault, Result, ensure, fault};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Codec {
+    Zlib,
+    Zstd,
+    /// One raw block, with no frame.
+    Lz4,
+}
+
+impl Codec {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Zlib => "zlib",
+            Self::Zstd => "zstd",
+            Self::Lz4 => "lz4",
+        }
+    }
+
+    fn corrupt(self, error: impl Display) -> Fault {
+        fault!("its {} data is corrupt ({error})", self.name())
+    }
+}
+
+/// Expands the stream that starts `input` to exactly `size` bytes. Also gives the stream's length.
+pub fn expand(codec: Codec, input: &[u8], size: u64) -> Result<(Vec<u8>, u64)> {
+    let (output, length) = match codec {
+        Codec::Zlib => expand_zlib(input, size)?,
+        Codec::Zstd => expand_zstd(input, size)?,
+        Codec::Lz4 => (expand_lz4(input, size)?, input.len()),
+    };
+    let (name, found) = (codec.name(), output.len() as u64);
+    ensure!(found == size, "its {name} data expands to {found} bytes, not the {size} that it claims");
+    Ok((output, length as u64))
+}
+
+fn expand_lz4(input: &[u8], size: u64) -> Result<Vec<u8>> {
+    ensure!(size / 255 <= input.len() as u64, "{} bytes of lz4 data cannot expand to {size}", input.len());
+    let mut output = buffer_of(size)?;
+    let written = lz4_flex::block::decompress_into(input, &mut output).map_err(|e| Codec::Lz4.corrupt(e))?;
+    output.truncate(written);
+    Ok(output)
+}
+
+fn expand_zlib(input: &[u8], size: u64) -> Result<(Vec<u8>, usize)> {
+    ensure!(size / 1032 <= input.len() as u64, "{} bytes of zlib data cannot expand to {size}", input.len());
+    let mut output = buffer_of(size)?;
+    let flags =
+        inflate_flags::TINFL_FLAG_PARSE_ZLIB_HEADER | inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
+    let (status, read, written) = decompress(&mut DecompressorOxide::new(), input, &mut output, 0, flags);
+    ensure!(
+        status != TINFLStatus::HasMoreOutput,
+        "its zlib data expands past the {size} bytes that it claims"
+    );
+    ensure!(status == TINFLStatus::Done, "its zlib data is corrupt or cut short");
+    output.truncate(written);
+    Ok((output, read))
+}
+
+fn expand_zstd(input: &[u8], size: u64) -> Result<(Vec<u8>, usize)> {
+    const USUAL_WINDOW: u64 = 128 << 20;
+    let mut decoder = FrameDecoder::new();
+    decoder.set_max_window_size(size.saturating_mul(2).max(USUAL_WINDOW));
+    let mut rest = input;
+    decoder.init(&mut rest).map_err(|error| Codec::Zstd.corrupt(error))?;
+    let mut output = room_for(size)?;
+    while !decoder.is_finished() {
+        let step = BlockDecodingStrategy::UptoBytes(1 << 20);
+        decoder.decode_blocks(&mut rest, step).map_err(|error| Codec::Zstd.corrupt(error))?;
+        let total = output.len() as u64 + decoder.can_collect() as u64;
+        ensure!(total <= size, "its zstd data expands past the {size} bytes that it claims");
+        decoder.collect_to_writer(&mut output).map_err(|error| Codec::Zstd.corrupt(error))?;
+    }
+    Ok((output, input.len() - rest.len()))
+}
+
+/// The length of the zstd frame that starts `data`, from its block headers alone.
+pub fn zstd_frame_size(data: Region) -> Result<u64> {
+    const CHECKSUM: u8 = 4;
+    const RUN: u32 = 1;
+    let descriptor = data.read(4, 1, "the zstd frame")?[0];
+    let is_single_segment = descriptor & 0x20 != 0;
+    let dictionary = [0, 1, 2, 4][usize::from(descriptor & 3)];
+    let content_size = [u64::from(is_single_segment), 2, 4, 8][usize::from(descriptor >> 6)];
+    let mut end = 5 + u64::from(!is_single_segment) + dictionary + content_size;
+    loop {
+        let bytes = data.read(end, 3, "a zstd block")?;
+        let header = u32::from(bytes.u16_at(0)) | u32::from(bytes[2]) << 16;
+        end += 3 + if header >> 1 & 3 == RUN { 1 } else { u64::from(header >> 3) };
+        if header & 1 != 0 {
+            return Ok(end + u64::from(descriptor & CHECKSUM));
+        }
+    }
+}

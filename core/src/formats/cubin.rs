@@ -1,0 +1,107 @@
+//! NVIDIA's cubins. ELF ABI version 7 and version 8 lay out `e_flags` differently, and resources
+//! are kept in lists of attributes.
+
+use foldhash::HashMap;
+
+use super::elf::{Elf, RawSymbol};
+use super::image::{Context, producer_in};
+use super::region::Fields;
+use super::{Result, ptx};
+use crate::inventory::{Definition, ImageFacts, Kernel, SymbolKind};
+
+pub const MACHINE: u16 = 190;
+
+const STT_VARIABLE: u8 = 13;
+const STO_KERNEL: u8 = 0x10;
+const STO_SPACE: u8 = 0xe0;
+const STO_SHARED: u8 = 0x40;
+
+const EXACT_ARCHITECTURE: u8 = 0x09;
+const STACK_SIZE: u8 = 0x12;
+const REGISTER_COUNT: u8 = 0x2f;
+
+const TOOL_NOTE: &str = ".note.nv.tkinfo";
+
+/// Each attribute's number and value. A record is a format, a number and two bytes, which in
+/// format 4 are the length of a value that follows.
+fn attributes(mut bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
+    std::iter::from_fn(move || {
+        let (header, rest) = bytes.split_at_checked(4)?;
+        let (value, rest) = match header[0] {
+            4 => rest.split_at_checked(header.u16_at(2).into())?,
+            _ => (&header[2..], rest),
+        };
+        bytes = rest;
+        Some((header[1], value))
+    })
+}
+
+pub fn target(elf: &Elf) -> Result<(String, String)> {
+    let (number, exact_flag) = if elf.abi_version < 8 { (elf.flags, 0x800) } else { (elf.flags >> 8, 0x8) };
+    let number = number & 0xff;
+    let says_exact =
+        |(attribute, value): (u8, &[u8])| attribute == EXACT_ARCHITECTURE && value.first() == Some(&1);
+    // Only the assembler's own command line shows the suffix `f`.
+    let family_option = format!("-arch sm_{number}f");
+    let suffix = if memchr::memmem::find(&elf.bytes_of(TOOL_NOTE)?, family_option.as_bytes()).is_some() {
+        "f"
+    } else if elf.flags & exact_flag != 0 || attributes(&elf.bytes_of(".nv.compat")?).any(says_exact) {
+        "a"
+    } else {
+        ""
+    };
+    Ok((ptx::triple(elf.is_64).into(), format!("sm_{number}{suffix}")))
+}
+
+/// Adds what is particular to cubins. `raw` is parallel to the symbols of `facts`.
+pub fn complete(
+    elf: &Elf,
+    raw: &[(usize, &RawSymbol)],
+    facts: &mut ImageFacts,
+    context: &mut Context,
+) -> Result<()> {
+    // ABI 7 has no note, but keeps ten times the toolkit's version in `e_version`.
+    let from_header = || (elf.version > 1).then(|| format!("CUDA{}.{}", elf.version / 10, elf.version % 10));
+    facts.producer = producer_in(&elf.bytes_of(TOOL_NOTE)?).or_else(from_header);
+    for (symbol, (_, raw)) in facts.symbols.iter_mut().zip(raw) {
+        symbol.kind = match symbol.kind {
+            SymbolKind::Function if raw.other & STO_KERNEL != 0 => SymbolKind::Kernel,
+            _ if raw.other & STO_SPACE == STO_SHARED => SymbolKind::SharedMemory,
+            _ if raw.kind == STT_VARIABLE => SymbolKind::Variable,
+            other => other,
+        };
+    }
+    if !context.wants_details() {
+        return Ok(());
+    }
+    let info = elf.bytes_of(".nv.info")?;
+    let numbers: HashMap<(u8, usize), u32> = attributes(&info)
+        .filter(|(attribute, _)| matches!(*attribute, STACK_SIZE | REGISTER_COUNT))
+        .map(|(attribute, value)| ((attribute, value.u32_at(0) as usize), value.u32_at(4)))
+        .collect();
+    let sizes_of = |prefix: &str| -> HashMap<_, u64> {
+        let sections = elf.sections.iter();
+        sections
+            .filter_map(|s| Some((context.names.find(elf.name_of(s).strip_prefix(prefix)?)?, s.size)))
+            .collect()
+    };
+    let (shared, local) = (sizes_of(".nv.shared."), sizes_of(".nv.local."));
+    for (symbol, &(index, raw)) in facts.symbols.iter().zip(raw) {
+        if symbol.kind != SymbolKind::Kernel || symbol.definition != Definition::Defined {
+            continue;
+        }
+        let code = raw.section.and_then(|section| elf.sections.get(section as usize));
+        let older_count = code.map(|section| section.info >> 24).filter(|&count| count > 0);
+        // All ones means that recursion leaves the size unknown.
+        let stack = numbers.get(&(STACK_SIZE, index)).filter(|&&size| size != u32::MAX);
+        let local = local.get(&symbol.name).copied().unwrap_or(0);
+        facts.kernels.push(Kernel {
+            vector_registers: numbers.get(&(REGISTER_COUNT, index)).copied().or(older_count),
+            shared_bytes: Some(shared.get(&symbol.name).copied().unwrap_or(0)),
+            scratch_bytes: stack.map(|&size| local.saturating_add(size.into())),
+            code_bytes: Some(raw.size),
+            ..Kernel::named(symbol.name)
+        });
+    }
+    Ok(())
+}

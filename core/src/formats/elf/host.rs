@@ -1,0 +1,127 @@
+//! ELF as a host file: its device sections, symbols and entry tables.
+
+use object::Endianness;
+
+use super::{Elf, Relocation, Section, SymbolTable};
+use crate::formats::Result;
+use crate::formats::entries::{self, Layout};
+use crate::formats::host::{DeviceSection, Holds};
+use crate::formats::image::{Context, producer_in};
+use crate::inventory::{Binding, HostFacts, OffloadSection, Stage, UnitKind};
+
+const ET_DYN: u16 = 3;
+const SHT_LLVM_OFFLOADING: u32 = 0x6fff_4c0b;
+
+impl<'a> Elf<'a> {
+    pub fn unit_kind(&self) -> UnitKind {
+        match self.file_type {
+            super::ET_REL => UnitKind::ElfObject,
+            ET_DYN => UnitKind::ElfShared,
+            _ => UnitKind::ElfExecutable,
+        }
+    }
+
+    /// The copy inside a fat LTO object's `.llvm.lto` is left alone, as LLVM leaves it.
+    fn holds(&self, section: &Section) -> Option<Holds> {
+        let stage = if section.is_allocated() { Stage::Finished } else { Stage::Linkable };
+        if section.kind == SHT_LLVM_OFFLOADING {
+            return Some(Holds::Containers { stage, wrapper_reads: true });
+        }
+        match Holds::by_name(&self.name_of(section))? {
+            Holds::Containers { wrapper_reads: true, .. } => {
+                Some(Holds::Containers { stage, wrapper_reads: false })
+            }
+            other => Some(other),
+        }
+    }
+
+    pub fn device_sections(&self) -> Vec<DeviceSection<'a>> {
+        let describe = |section: &Section| {
+            let holds = self.holds(section)?;
+            Some(DeviceSection {
+                name: self.name_of(section).into(),
+                holds,
+                data: self.data(section),
+                encoding: None,
+            })
+        };
+        self.sections.iter().filter_map(describe).collect()
+    }
+
+    pub fn host_facts(&self, context: &mut Context) -> Result<HostFacts> {
+        let table = self.symbol_table(self.file_type == ET_DYN)?;
+        let mut facts = HostFacts::default();
+        let visible = table.symbols.iter().filter(|raw| raw.binding != Binding::Local && table.is_real(raw));
+        facts.symbols = visible.map(|raw| table.describe(raw, context)).collect();
+        for (index, section) in self.sections.iter().enumerate() {
+            let name = self.name_of(section);
+            let describe = || OffloadSection { name: name.to_string(), size: section.size, entry_size: None };
+            if entries::table_kind(&name).is_some() {
+                let bytes = self.data(section)?.bytes()?;
+                let relocations = if bytes.is_empty() { Vec::new() } else { self.relocations_in(index)? };
+                let layout = Layout {
+                    pointer_size: if self.is_64 { 8 } else { 4 },
+                    is_big_endian: self.endian == Endianness::Big,
+                };
+                let name_at = |offset, stored| self.string_behind(offset, stored, &relocations, &table);
+                entries::read_table(describe(), &bytes, layout, name_at, &mut facts, context)?;
+            } else if self.holds(section).is_some() || name == ".rocm_kpack_ref" {
+                facts.sections.push(describe());
+            }
+        }
+        if !facts.sections.is_empty() {
+            facts.producer = producer_in(&self.bytes_of(".comment")?);
+        }
+        Ok(facts)
+    }
+
+    /// The relocations that apply to a section, sorted by their offsets within it.
+    fn relocations_in(&self, index: usize) -> Result<Vec<Relocation>> {
+        let target = &self.sections[index];
+        let applies = |section: &&Section| match self.is_relocatable() {
+            true => section.is_relocations() && section.info as usize == index,
+            false => section.is_relocations() && section.is_allocated(),
+        };
+        let base = if self.is_relocatable() { 0 } else { target.address };
+        let mut found = Vec::new();
+        for section in self.sections.iter().filter(applies) {
+            found.extend(self.relocations(section)?.into_iter().filter_map(|relocation| {
+                let offset = relocation.offset.checked_sub(base).filter(|&offset| offset < target.size)?;
+                Some(Relocation { offset, ..relocation })
+            }));
+        }
+        found.sort_by_key(|relocation| relocation.offset);
+        Ok(found)
+    }
+
+    /// The string that the pointer at `offset` will point to once it is relocated.
+    fn string_behind(
+        &self,
+        offset: u64,
+        stored: u64,
+        relocations: &[Relocation],
+        table: &SymbolTable,
+    ) -> Result<Option<String>> {
+        let found = relocations.binary_search_by_key(&offset, |relocation| relocation.offset);
+        let relocation = found.ok().map(|index| &relocations[index]);
+        let addend =
+            relocation.and_then(|relocation| relocation.addend).map_or(stored, |addend| addend as u64);
+        let place = if self.is_relocatable() {
+            let symbol = relocation.and_then(|relocation| table.symbols.get(relocation.symbol as usize));
+            symbol.and_then(|symbol| {
+                Some((self.sections.get(symbol.section? as usize)?, symbol.value.wrapping_add(addend)))
+            })
+        } else {
+            let mut loaded = self.sections.iter().filter(|section| section.is_allocated() && addend != 0);
+            loaded.find_map(|section| {
+                Some((section, addend.checked_sub(section.address).filter(|&offset| offset < section.size)?))
+            })
+        };
+        match place {
+            Some((section, offset)) if section.kind != super::SHT_NOBITS => {
+                self.data(section)?.c_string(offset, "the name of an offload entry").map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+}

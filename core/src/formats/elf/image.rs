@@ -1,0 +1,33 @@
+//! ELF as an image: an AMDGPU code object, a cubin, or code for a CPU that serves as a device.
+
+use super::symbols::STT_FILE;
+use super::{Elf, RawSymbol};
+use crate::formats::image::{Context, producer_in};
+use crate::formats::region::{Region, text};
+use crate::formats::{Result, amdgpu, cubin};
+use crate::inventory::ImageFacts;
+
+pub fn image_facts(payload: Region, context: &mut Context) -> Result<ImageFacts> {
+    let elf = Elf::parse(payload)?;
+    let table = elf.symbol_table(false)?;
+    let real: Vec<(usize, &RawSymbol)> =
+        table.symbols.iter().enumerate().filter(|(_, raw)| table.is_real(raw)).collect();
+    let file = table.symbols.iter().find(|raw| raw.kind == STT_FILE);
+    let mut facts = ImageFacts {
+        relocatable: elf.is_relocatable(),
+        symbols: real.iter().map(|(_, raw)| table.describe(raw, context)).collect(),
+        producer: producer_in(&elf.bytes_of(".comment")?),
+        source_name: file.map(|raw| text(table.name(raw)).into_owned()),
+        ..ImageFacts::default()
+    };
+    match elf.machine {
+        amdgpu::MACHINE => amdgpu::complete(&elf, &real, &mut facts, context)?,
+        cubin::MACHINE => cubin::complete(&elf, &real, &mut facts, context)?,
+        _ => {}
+    }
+    // In a linked image the references are resolved, and no record of them is left.
+    if context.wants_details() && elf.is_relocatable() {
+        facts.uses = elf.uses(&table, &real)?;
+    }
+    Ok(facts)
+}

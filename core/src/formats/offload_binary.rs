@@ -1,0 +1,88 @@
+//! LLVM's offload binary: a header, entries, strings and payloads, with every offset counted from
+//! the header. Version 1 has one entry; version 2 has an array, and string values with lengths.
+
+use super::image::Packed;
+use super::region::{Fields, Region, text};
+use super::{Result, ensure};
+use crate::inventory::OffloadKind;
+use crate::target::Family;
+
+pub const MAGIC: [u8; 4] = [0x10, 0xff, 0x10, 0xad];
+const HEADER_SIZE: u64 = 32;
+const ENTRY_SIZE: u64 = 40;
+const ONLY_METADATA: u32 = 1;
+
+pub struct OffloadBinary<'a> {
+    pub region: Region<'a>,
+    pub version: u32,
+    entries_offset: u64,
+    entry_count: u64,
+}
+
+/// HIP is 3 up to LLVM 20 and 4 from 21, and no release writes the other number.
+pub fn offload_kind(number: u16) -> OffloadKind {
+    match number {
+        0 => OffloadKind::None,
+        1 => OffloadKind::OpenMp,
+        2 => OffloadKind::Cuda,
+        3 | 4 => OffloadKind::Hip,
+        8 => OffloadKind::Sycl,
+        _ => OffloadKind::Unknown,
+    }
+}
+
+impl<'a> OffloadBinary<'a> {
+    /// Finds the extent of the binary that starts `data`.
+    pub fn open(data: Region<'a>) -> Result<Self> {
+        let header = data.read(0, HEADER_SIZE, "the offload binary's header")?;
+        let (version, size) = (header.u32_at(4), header.u64_at(8));
+        ensure!(size >= HEADER_SIZE, "the offload binary claims {size} bytes, fewer than its header takes");
+        let region = data.part(0, size, "the offload binary")?;
+        let entry_count = if version == 1 { 1 } else { header.u64_at(24) };
+        Ok(Self { region, version, entries_offset: header.u64_at(16), entry_count })
+    }
+
+    pub fn images(&self) -> Result<impl Iterator<Item = Result<Packed<'a>>>> {
+        let version = self.version;
+        ensure!(matches!(version, 1 | 2), "the offload binary has version {version}; only 1 and 2 are known");
+        let size = self.entry_count.saturating_mul(ENTRY_SIZE);
+        let table = self.region.part(self.entries_offset, size, "the offload binary's entry table")?;
+        Ok((0..self.entry_count)
+            .filter_map(move |index| self.image(table.after(index * ENTRY_SIZE)).transpose()))
+    }
+
+    fn image(&self, entry: Region) -> Result<Option<Packed<'a>>> {
+        let entry = entry.first(ENTRY_SIZE).bytes()?;
+        if self.version > 1 && entry.u32_at(4) & ONLY_METADATA != 0 {
+            return Ok(None);
+        }
+        let payload = self.region.part(entry.u64_at(24), entry.u64_at(32), "the offload binary's image")?;
+        let mut image = Packed::new(payload, offload_kind(entry.u16_at(2)));
+        (image.raw_image_kind, image.raw_kind) = (entry.u16_at(0), entry.u16_at(2));
+        let record_size = if self.version == 1 { 16 } else { 24 };
+        let size = entry.u64_at(16).saturating_mul(record_size);
+        let records = self.region.read(entry.u64_at(8), size, "the offload binary's string table")?;
+        for record in records.chunks_exact(record_size as usize) {
+            let key = self.region.part(record.u64_at(0), 1, "a key of the offload binary");
+            let key = key.and_then(|_| self.region.after(record.u64_at(0)).first(8).bytes())?;
+            if key.starts_with(b"triple\0") {
+                image.triple = self.value(record)?;
+            } else if key.starts_with(b"arch\0") {
+                image.arch = self.value(record)?;
+            }
+        }
+        // An older fork gives 4 another meaning.
+        if image.raw_kind == 4 && Family::of(&image.triple) == Family::Cpu {
+            image.kind = OffloadKind::Unknown;
+        }
+        Ok(Some(image))
+    }
+
+    fn value(&self, record: &[u8]) -> Result<String> {
+        const WHAT: &str = "a string of the offload binary";
+        match self.version {
+            1 => self.region.c_string(record.u64_at(8), WHAT),
+            _ => Ok(text(&self.region.read(record.u64_at(8), record.u64_at(16), WHAT)?).into_owned()),
+        }
+    }
+}

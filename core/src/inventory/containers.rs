@@ -1,0 +1,275 @@
+//! Walks a run of containers, and adds each with its images.
+
+use super::load::Scan;
+use super::units::host_facts;
+use super::{Container, ContainerFormat, ContainerId, Depth, Image, ImageFacts, ImageFormat, ImageId, Stage};
+use crate::formats::bundle::{self, Bundle, CompressedBundle};
+use crate::formats::fatbin::Fatbin;
+use crate::formats::image::{self, Packed};
+use crate::formats::magic::Magic;
+use crate::formats::offload_binary::OffloadBinary;
+use crate::formats::region::Region;
+use crate::formats::{Result, ensure, fault, limits};
+
+/// In a section this large, looking at the start of every image would take a browser seconds. So
+/// the first image of a bundle speaks for the others of its triple, until they are read.
+const SAMPLED_SECTION_SIZE: u64 = 256 << 20;
+
+/// What the surroundings of a container say about it.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub section: Option<&'a str>,
+    /// `None` if only the images can tell.
+    pub stage: Option<Stage>,
+    pub wrapper_reads: bool,
+}
+
+impl Scan<'_> {
+    /// Each container ends where its header says. Searching for the next magic would be unsound,
+    /// because an image may hold one.
+    pub(super) fn containers(&mut self, data: Region, place: Place) {
+        let mut rest = data;
+        while !rest.is_empty() && !self.is_full() {
+            match self.next_container(rest, place, data.size() >= SAMPLED_SECTION_SIZE) {
+                Ok(size) => rest = rest.after(size),
+                Err(fault) => return self.report(fault, rest.file_offset()),
+            }
+        }
+    }
+
+    /// Reads the container or the padding that starts `data`, and gives its size.
+    fn next_container(&mut self, data: Region, place: Place, is_sampled: bool) -> Result<u64> {
+        let padding = data.size() - data.after_zeros()?.size();
+        if padding > 0 {
+            if place.wrapper_reads && place.stage == Some(Stage::Linkable) {
+                let fault = fault!("{padding} bytes of padding lie where LLVM expects an offload binary");
+                self.report(fault, data.file_offset());
+            }
+            return Ok(padding);
+        }
+        let magic = Magic::of(data)?;
+        if magic != Magic::OffloadBinary && place.wrapper_reads {
+            return Err(fault!("there is other data where an offload binary should start"));
+        }
+        match magic {
+            Magic::OffloadBinary => {
+                let binary = OffloadBinary::open(data)?;
+                match binary.images() {
+                    Ok(images) => {
+                        let format = ContainerFormat::OffloadBinary { version: binary.version };
+                        self.container(
+                            format,
+                            binary.region,
+                            place,
+                            images.take(limits::PARTS as usize).collect(),
+                        );
+                    }
+                    Err(fault) => self.report(fault, data.file_offset()),
+                }
+                Ok(binary.region.size())
+            }
+            Magic::Bundle => {
+                let bundle = Bundle::parse(data)?;
+                let images = self.bundle_images(&bundle, data, place, is_sampled);
+                self.container(
+                    ContainerFormat::Bundle { compressed: false },
+                    data.first(bundle.size),
+                    place,
+                    images,
+                );
+                Ok(bundle.size)
+            }
+            Magic::CompressedBundle => {
+                let compressed = CompressedBundle::parse(data)?;
+                if let Err(fault) = self.compressed_bundle(&compressed, data.first(compressed.size), place) {
+                    self.report(fault, data.file_offset());
+                }
+                Ok(compressed.size)
+            }
+            Magic::Fatbin => {
+                let fatbin = Fatbin::open(data)?;
+                let size = fatbin.size;
+                self.container(
+                    ContainerFormat::Fatbin,
+                    data.first(size),
+                    place,
+                    fatbin.take(limits::PARTS as usize).collect(),
+                );
+                Ok(size)
+            }
+            _ => Err(fault!("there is other data where a bundle or fatbin should start")),
+        }
+    }
+
+    fn compressed_bundle(
+        &mut self,
+        compressed: &CompressedBundle,
+        stored: Region,
+        place: Place,
+    ) -> Result<()> {
+        let decoded = compressed.stream.decode(compressed.encoding)?;
+        let data = compressed.stream.over(&decoded);
+        ensure!(Magic::of(data)? == Magic::Bundle, "the compressed bundle does not expand to a bundle");
+        self.bundle(&Bundle::parse(data)?, data, Some(stored), place);
+        Ok(())
+    }
+
+    /// `compressed` is what the file holds, if that is not `data` itself.
+    pub(super) fn bundle(&mut self, bundle: &Bundle, data: Region, compressed: Option<Region>, place: Place) {
+        let images = self.bundle_images(bundle, data, place, false);
+        let format = ContainerFormat::Bundle { compressed: compressed.is_some() };
+        self.container(format, compressed.unwrap_or(data), place, images);
+    }
+
+    fn bundle_images<'r>(
+        &mut self,
+        bundle: &Bundle,
+        data: Region<'r>,
+        place: Place,
+        is_sampled: bool,
+    ) -> Vec<Result<Packed<'r>>> {
+        let mut images = Vec::new();
+        let mut sample: Option<(String, ImageFormat)> = None;
+        for entry in bundle.entries.iter().filter(|entry| entry.size > 0) {
+            let payload =
+                data.part(entry.offset, entry.size, format_args!("the bundle's entry {}", entry.id));
+            match payload {
+                Err(fault) => images.push(Err(fault)),
+                // With `-flto` the bundle is the object file, and this entry is its host code.
+                Ok(code) if bundle::is_host(&entry.id) => {
+                    if place.section.is_none() {
+                        self.host(code, |context| host_facts(code, context));
+                    }
+                }
+                Ok(payload) => {
+                    let mut image = bundle::image(&entry.id, payload);
+                    match &sample {
+                        Some((triple, format)) if *triple == image.triple => image.format = Some(*format),
+                        _ if is_sampled => {
+                            let magic = Magic::of(payload).ok().filter(|magic| magic.is_gpu_elf());
+                            sample = magic.map(|magic| (image.triple.clone(), magic.image_format()));
+                        }
+                        _ => {}
+                    }
+                    images.push(Ok(image));
+                }
+            }
+        }
+        images
+    }
+
+    /// Adds a container that takes `stored` in the file. One that only wraps others is left out.
+    pub(super) fn container(
+        &mut self,
+        format: ContainerFormat,
+        stored: Region,
+        place: Place,
+        images: Vec<Result<Packed>>,
+    ) -> Option<ContainerId> {
+        let stage = place.stage.unwrap_or_else(|| stage_of(&images));
+        let place = Place { stage: Some(stage), ..place };
+        let mut container = None;
+        if images.is_empty() {
+            container = self.add_container(format, stored, place);
+        }
+        for image in images {
+            if self.is_full() {
+                break;
+            }
+            let outcome = image.and_then(|image| {
+                let magic = if image.format.is_some() { None } else { Some(Magic::of(image.payload)?) };
+                // A link hands any payload but an offload binary to the device linker as it is.
+                let is_opaque =
+                    place.wrapper_reads && stage == Stage::Linkable && magic != Some(Magic::OffloadBinary);
+                if magic.is_some_and(Magic::is_container) && !is_opaque {
+                    let wrapper_reads = place.wrapper_reads && magic == Some(Magic::OffloadBinary);
+                    return self.nested(|scan| {
+                        scan.containers(image.payload, Place { wrapper_reads, ..place });
+                        Ok(())
+                    });
+                }
+                container = container.or_else(|| self.add_container(format, stored, place));
+                container.map_or(Ok(()), |container| self.add_image(container, image, magic))
+            });
+            if let Err(fault) = outcome {
+                self.report(fault, stored.file_offset());
+            }
+        }
+        container
+    }
+
+    fn add_container(
+        &mut self,
+        format: ContainerFormat,
+        stored: Region,
+        place: Place,
+    ) -> Option<ContainerId> {
+        let id = ContainerId(self.inventory.containers.len() as u32);
+        self.inventory.containers.push(Container {
+            unit: self.unit?,
+            format,
+            stage: place.stage?,
+            wrapper_reads: place.wrapper_reads,
+            section: place.section.map(String::from),
+            stored_size: stored.size(),
+        });
+        self.count_part(stored.file_offset());
+        Some(id)
+    }
+
+    fn add_image(&mut self, container: ContainerId, packed: Packed, magic: Option<Magic>) -> Result<()> {
+        let Packed { payload, encoding, format, kind, raw_kind, raw_image_kind, triple, arch } = packed;
+        payload.spend(64 * (triple.len() + arch.len()) as u64)?;
+        let id = ImageId(self.inventory.images.len() as u32);
+        let Container { unit, stage, .. } = self.inventory[container];
+        let location = payload.location();
+        self.inventory.images.push(Image {
+            unit,
+            container,
+            format: format.or(magic.map(Magic::image_format)).unwrap_or(ImageFormat::Unknown),
+            kind,
+            raw_kind,
+            raw_image_kind,
+            triple,
+            arch,
+            size: encoding.map_or(payload.size(), |encoding| encoding.decoded_size()),
+            location: encoding.into_iter().fold(location, |location, encoding| location.decoded(encoding)),
+            facts: ImageFacts::default(),
+        });
+        self.count_part(payload.file_offset());
+        let mut outcome = encoding.map_or(Ok(()), |encoding| payload.admit(encoding.decoded_size()));
+        if stage == Stage::Linkable && self.depth >= Depth::Symbols {
+            self.inventory[id].facts.depth = self.depth;
+            outcome = outcome.and_then(|()| {
+                let decoded = encoding.map(|encoding| payload.decode(encoding)).transpose()?;
+                let content = decoded.as_ref().map_or(payload, |decoded| payload.over(decoded));
+                let magic = magic.map_or_else(|| Magic::of(content), Ok)?;
+                self.inventory[id].facts = image::facts(content, magic, &mut self.context())?;
+                Ok(())
+            });
+        }
+        if let Err(fault) = outcome {
+            self.report_in(Some(id), fault, payload.file_offset());
+        }
+        Ok(())
+    }
+}
+
+/// The stage of a bundle or fatbin that is a file of its own: finished, unless its code still
+/// needs a linker. PTX and SPIR-V can go either way, since a runtime compiles them.
+fn stage_of(images: &[Result<Packed>]) -> Stage {
+    let stage = |image: &Packed| {
+        let decoded = match (image.format, image.encoding) {
+            (Some(ImageFormat::LtoIr), _) => return Some(Stage::Linkable),
+            (Some(ImageFormat::Cubin), Some(encoding)) => Some(image.payload.decode(encoding).ok()?),
+            (_, Some(_)) => return None,
+            (_, None) => None,
+        };
+        match Magic::of(decoded.as_ref().map_or(image.payload, |decoded| image.payload.over(decoded))).ok()? {
+            Magic::Elf { is_relocatable: false, .. } => Some(Stage::Finished),
+            Magic::Elf { .. } | Magic::Bitcode => Some(Stage::Linkable),
+            _ => None,
+        }
+    };
+    images.iter().flatten().find_map(stage).unwrap_or(Stage::Finished)
+}

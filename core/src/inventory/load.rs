@@ -1,0 +1,242 @@
+//! Adds a file to the inventory: tells archives and scripts from single units, and walks archives.
+
+use std::io::ErrorKind;
+
+use super::{
+    Damage, Depth, File, FileId, FileKind, HostFacts, ImageId, Inventory, Location, Unit, UnitId, UnitKind,
+};
+use crate::formats::archive::{Contents, Member, Members};
+use crate::formats::bitcode::AttributeCache;
+use crate::formats::image::Context;
+use crate::formats::magic::Magic;
+use crate::formats::reader::Reader;
+use crate::formats::region::{Region, text};
+use crate::formats::{Fault, Result, ensure, fault, limits, script};
+use crate::source::Resolver;
+use crate::text::{directory_of, join_path};
+
+impl Inventory {
+    /// Reads the file at `path`, or gives `None` if there is none. Host facts and the facts of
+    /// linkable images are read to `depth`; finished images wait for [`Self::deepen`]. Whatever
+    /// cannot be read becomes [`Self::damage`].
+    pub fn load(&mut self, path: &str, resolver: &dyn Resolver, depth: Depth) -> Option<FileId> {
+        self.sees_everything = resolver.sees_everything();
+        let identity = resolver.identify(path)?;
+        if let Some(&file) = self.identities.get(&identity) {
+            self.paths.insert(path.into(), file);
+            self.deepen_file(resolver, depth, file);
+            return Some(file);
+        }
+        let source = match resolver.open(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return None,
+            source => source,
+        };
+        let file = FileId(self.files.len() as u32);
+        let first_unit = self.units.len() as u32;
+        let size = source.as_ref().map_or(0, |source| source.size());
+        self.files.push(File {
+            path: path.into(),
+            size,
+            kind: FileKind::Unreadable,
+            units: first_unit..first_unit,
+        });
+        self.paths.insert(path.into(), file);
+        self.identities.insert(identity.clone(), file);
+
+        let mut scan = Scan {
+            inventory: self,
+            resolver,
+            depth,
+            attributes: AttributeCache::default(),
+            file,
+            unit: None,
+            nesting: 0,
+            parts: 0,
+            open_archives: vec![identity],
+        };
+        let source = source.map_err(|error| fault!("it cannot be opened: {error}"));
+        match source.and_then(|source| scan.file(Region::of(&Reader::new(source, None)), path)) {
+            Ok(kind) => self[file].kind = kind,
+            Err(fault) => scan.report(fault, 0),
+        }
+        self[file].units.end = self.units.len() as u32;
+        Some(file)
+    }
+}
+
+/// The state of loading one file.
+pub(super) struct Scan<'a> {
+    pub inventory: &'a mut Inventory,
+    resolver: &'a dyn Resolver,
+    pub depth: Depth,
+    attributes: AttributeCache,
+    file: FileId,
+    /// The unit being read.
+    pub unit: Option<UnitId>,
+    nesting: u32,
+    parts: u32,
+    /// The identities of the thin archives being walked, so that a cycle is noticed.
+    open_archives: Vec<String>,
+}
+
+impl Scan<'_> {
+    pub fn context(&mut self) -> Context<'_> {
+        Context { depth: self.depth, names: &mut self.inventory.names, attributes: &mut self.attributes }
+    }
+
+    /// Records a fault of the current unit. `offset` serves if it has none of its own.
+    pub fn report(&mut self, fault: Fault, offset: u64) {
+        self.report_in(None, fault, offset);
+    }
+
+    pub fn report_in(&mut self, image: Option<ImageId>, fault: Fault, offset: u64) {
+        if !self.is_full() {
+            let (offset, cause) = (fault.offset.unwrap_or(offset), fault.cause);
+            self.inventory.damage.push(Damage { file: self.file, unit: self.unit, image, offset, cause });
+            self.count_part(offset);
+        }
+    }
+
+    /// Counts a member, a container, an image or a fault against [`limits::PARTS`].
+    pub fn count_part(&mut self, offset: u64) {
+        self.parts += 1;
+        if self.parts == limits::PARTS {
+            let cause =
+                format!("it has more parts than the limit of {}, so the rest is not read", limits::PARTS);
+            self.inventory.damage.push(Damage { file: self.file, unit: None, image: None, offset, cause });
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.parts >= limits::PARTS
+    }
+
+    /// Reads something that lies inside an archive or a container of its own kind.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        ensure!(
+            self.nesting < limits::NESTING,
+            "it is nested more deeply than the limit of {}",
+            limits::NESTING
+        );
+        self.nesting += 1;
+        let outcome = read(self);
+        self.nesting -= 1;
+        outcome
+    }
+
+    /// Adds a unit whose kind and content `read` finds out.
+    pub fn add_unit(
+        &mut self,
+        member: Option<String>,
+        location: Location,
+        read: impl FnOnce(&mut Self) -> Result<UnitKind>,
+    ) {
+        let unit = UnitId(self.inventory.units.len() as u32);
+        let first_image = self.inventory.images.len() as u32;
+        let offset = location.offset;
+        self.inventory.units.push(Unit {
+            file: self.file,
+            member,
+            kind: UnitKind::Damaged,
+            looks_like: None,
+            location,
+            images: first_image..first_image,
+            host: HostFacts { depth: self.depth, ..HostFacts::default() },
+        });
+        self.count_part(offset);
+        self.unit = Some(unit);
+        match read(self) {
+            Ok(kind) => self.inventory[unit].kind = kind,
+            Err(fault) => self.report(fault, offset),
+        }
+        self.inventory[unit].images.end = self.inventory.images.len() as u32;
+        self.unit = None;
+    }
+
+    fn file(&mut self, region: Region, path: &str) -> Result<FileKind> {
+        const LARGEST_SCRIPT: u64 = 16 << 20;
+        let magic = Magic::of(region)?;
+        if let Magic::Archive { thin } = magic {
+            self.archive(region, thin, path, &[]);
+            return Ok(FileKind::Archive { thin });
+        }
+        if magic == Magic::Text
+            && region.size() <= LARGEST_SCRIPT
+            && let Some(lists) = script::parse(&text(&region.bytes()?))
+        {
+            return Ok(FileKind::Script(lists));
+        }
+        self.add_unit(None, region.location(), |scan| scan.unit(region, magic));
+        Ok(FileKind::Single)
+    }
+
+    /// `outer` names the members that this archive lies in, outermost first.
+    fn archive(&mut self, region: Region, thin: bool, path: &str, outer: &[&str]) {
+        for member in Members::new(region, thin) {
+            if self.is_full() {
+                return;
+            }
+            match member {
+                Ok(member) => self.member(member, region, path, outer),
+                Err(fault) => self.report(fault, region.file_offset()),
+            }
+        }
+    }
+
+    fn member(&mut self, member: Member, archive: Region, path: &str, outer: &[&str]) {
+        let names = [outer, &[&member.name]].concat();
+        let outcome = match member.contents {
+            Contents::Inside(data) => {
+                data.and_then(|data| self.member_data(data, path, &names)).map(|()| true)
+            }
+            Contents::Outside { origin } => {
+                self.outside_member(&join_path(directory_of(path), &member.name), origin, &names)
+            }
+        };
+        if !matches!(outcome, Ok(true)) {
+            let header = archive.after(member.offset).first(0);
+            self.add_unit(Some(label(&names)), header.location(), |scan| {
+                outcome?;
+                let path = join_path(directory_of(path), &member.name);
+                scan.report(fault!("the thin archive names {path}, which is missing"), header.file_offset());
+                Ok(UnitKind::Missing)
+            });
+        }
+    }
+
+    fn member_data(&mut self, data: Region, path: &str, names: &[&str]) -> Result<()> {
+        data.prefetch()?;
+        match Magic::of(data)? {
+            Magic::Archive { thin } => self.nested(|scan| {
+                scan.archive(data, thin, path, names);
+                Ok(())
+            })?,
+            magic => self.add_unit(Some(label(names)), data.location(), |scan| scan.unit(data, magic)),
+        }
+        Ok(())
+    }
+
+    /// Reads a member of a thin archive. Gives whether its file exists.
+    fn outside_member(&mut self, path: &str, origin: Option<u64>, names: &[&str]) -> Result<bool> {
+        let Some(identity) = self.resolver.identify(path) else { return Ok(false) };
+        ensure!(!self.open_archives.contains(&identity), "the thin archive contains itself");
+        let source = self.resolver.open(path).map_err(|error| fault!("{path} cannot be opened: {error}"))?;
+        let reader = Reader::new(source, Some(path.into()));
+        let file = Region::of(&reader);
+        self.open_archives.push(identity);
+        let outcome = match origin {
+            None => self.member_data(file, path, names),
+            // GNU ar lists each member of an ordinary archive that is added to a thin one.
+            Some(origin) => {
+                Members::new(file, false).at(origin).map(|inner| self.member(inner, file, path, names))
+            }
+        };
+        self.open_archives.pop();
+        outcome.map(|()| true)
+    }
+}
+
+/// `lib.o`, or `inner.a(lib.o)`.
+fn label(names: &[&str]) -> String {
+    names.join("(") + &")".repeat(names.len() - 1)
+}

@@ -1,0 +1,59 @@
+//! How to get the bytes of a unit or an image again.
+
+use serde::{Deserialize, Serialize};
+
+use crate::formats::bitcode::PackedArray;
+use crate::formats::compression::Codec;
+
+/// A range of a file, and what turns it into the wanted bytes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Location {
+    /// For a member of a thin archive, the file that it names.
+    pub path: Option<String>,
+    pub offset: u64,
+    pub size: u64,
+    pub steps: Vec<Step>,
+}
+
+/// Decodes what the step before gave, and takes a range of the result.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub encoding: Encoding,
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Encoding {
+    Compressed {
+        codec: Codec,
+        expanded_size: u64,
+    },
+    /// The initializer of a global in host bitcode.
+    Bitcode(PackedArray),
+}
+
+impl Encoding {
+    pub fn decoded_size(self) -> u64 {
+        match self {
+            Self::Compressed { expanded_size, .. } => expanded_size,
+            Self::Bitcode(array) => array.len(),
+        }
+    }
+}
+
+impl Location {
+    /// The place of all that these bytes decode to.
+    pub fn decoded(mut self, encoding: Encoding) -> Self {
+        self.steps.push(Step { encoding, offset: 0, size: encoding.decoded_size() });
+        self
+    }
+
+    /// The innermost compression on the way to the bytes.
+    pub fn codec(&self) -> Option<Codec> {
+        self.steps.iter().rev().find_map(|step| match step.encoding {
+            Encoding::Compressed { codec, .. } => Some(codec),
+            Encoding::Bitcode(_) => None,
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Reads one unit: a host file with its device sections, or a container or image on its own.
+
+use super::containers::Place;
+use super::load::Scan;
+use super::{ContainerFormat, Depth, HostFacts, OffloadKind, Stage, UnitKind};
+use crate::formats::bitcode::{self, Bitcode};
+use crate::formats::bundle::{self, Bundle};
+use crate::formats::coff::Coff;
+use crate::formats::elf::Elf;
+use crate::formats::host::{DeviceSection, Holds};
+use crate::formats::image::{self, Context, Packed};
+use crate::formats::magic::Magic;
+use crate::formats::region::Region;
+use crate::formats::{Result, limits};
+use crate::target::Family;
+
+/// The facts of a host file, or none if it is of another kind.
+pub(super) fn host_facts(region: Region, context: &mut Context) -> Result<HostFacts> {
+    match Magic::of(region)? {
+        Magic::Elf { .. } => Elf::parse(region)?.host_facts(context),
+        Magic::Coff | Magic::Pe => Coff::new(region).host_facts(context),
+        Magic::Bitcode => Bitcode::parse(&region.bytes()?)?.host_facts(region, context),
+        _ => Ok(HostFacts::default()),
+    }
+}
+
+impl Scan<'_> {
+    pub(super) fn unit(&mut self, region: Region, magic: Magic) -> Result<UnitKind> {
+        match magic {
+            Magic::Elf { .. } if !magic.is_gpu_elf() => {
+                let elf = Elf::parse(region)?;
+                self.sections(elf.device_sections(), region);
+                self.host(region, |context| elf.host_facts(context));
+                Ok(elf.unit_kind())
+            }
+            Magic::Coff | Magic::Pe => {
+                let coff = Coff::new(region);
+                self.sections(coff.device_sections()?, region);
+                self.host(region, |context| coff.host_facts(context));
+                Ok(if magic == Magic::Pe { UnitKind::PeImage } else { UnitKind::CoffObject })
+            }
+            Magic::Bitcode => {
+                let bytes = region.bytes()?;
+                let bitcode = Bitcode::parse(&bytes)?;
+                if bitcode.family() != Family::Cpu {
+                    return self.bare_image(region, magic, bitcode.target()?);
+                }
+                self.sections(bitcode.device_sections(region)?, region);
+                self.host(region, |context| bitcode.host_facts(region, context));
+                Ok(UnitKind::HostBitcode)
+            }
+            Magic::Elf { .. } | Magic::Ptx | Magic::Spirv => {
+                self.bare_image(region, magic, image::target(region, magic)?)
+            }
+            Magic::OffloadBinary | Magic::Bundle | Magic::CompressedBundle | Magic::Fatbin => {
+                let is_offload_binary = magic == Magic::OffloadBinary;
+                let stage = is_offload_binary.then_some(Stage::Linkable);
+                self.containers(region, Place { section: None, stage, wrapper_reads: is_offload_binary });
+                Ok(UnitKind::BareContainer)
+            }
+            Magic::Text if self.text_bundle(region)? => Ok(UnitKind::BareContainer),
+            Magic::Text => Ok(self.unrecognised("text")),
+            Magic::Archive { .. } => Ok(self.unrecognised("an archive")),
+            Magic::Foreign(what) => Ok(self.unrecognised(what)),
+        }
+    }
+
+    fn unrecognised(&mut self, what: &str) -> UnitKind {
+        if let Some(unit) = self.unit {
+            self.inventory[unit].looks_like = Some(what.into());
+        }
+        UnitKind::Unrecognised
+    }
+
+    /// Notes where the unit's host code is, and reads its facts if they are wanted.
+    pub(super) fn host(&mut self, code: Region, read: impl FnOnce(&mut Context) -> Result<HostFacts>) {
+        let Some(unit) = self.unit else { return };
+        self.inventory[unit].location = code.location();
+        if self.depth >= Depth::Symbols {
+            match read(&mut self.context()) {
+                Ok(facts) => self.inventory[unit].host = HostFacts { depth: self.depth, ..facts },
+                Err(fault) => self.report(fault, code.file_offset()),
+            }
+        }
+    }
+
+    fn bare_image(
+        &mut self,
+        region: Region,
+        magic: Magic,
+        (triple, arch): (String, String),
+    ) -> Result<UnitKind> {
+        let stage = if magic.is_linked_elf() { Stage::Finished } else { Stage::Linkable };
+        let place = Place { section: None, stage: Some(stage), wrapper_reads: false };
+        let image = Packed { triple, arch, ..Packed::new(region, OffloadKind::None) };
+        self.container(ContainerFormat::None, region, place, vec![Ok(image)]);
+        Ok(UnitKind::BareImage)
+    }
+
+    /// Gives whether the text is a bundle.
+    fn text_bundle(&mut self, region: Region) -> Result<bool> {
+        let is_marked = memchr::memmem::find(&region.first(64).bytes()?, bundle::MAGIC.as_bytes()).is_some();
+        if !is_marked || region.size() > limits::TEXT_SIZE {
+            return Ok(false);
+        }
+        let Some(bundle) = Bundle::parse_text(&region.bytes()?) else { return Ok(false) };
+        let place = Place { section: None, stage: Some(Stage::Linkable), wrapper_reads: false };
+        self.bundle(&bundle, region, None, place);
+        Ok(true)
+    }
+
+    fn sections(&mut self, sections: Vec<DeviceSection>, file: Region) {
+        let mut bundled = Vec::new();
+        for DeviceSection { name, holds, data, encoding } in sections {
+            let outcome = data.and_then(|data| match holds {
+                Holds::Containers { stage, wrapper_reads } => {
+                    let place = Place { section: Some(&name), stage: Some(stage), wrapper_reads };
+                    let decoded = encoding.map(|encoding| data.decode(encoding)).transpose()?;
+                    self.containers(decoded.as_ref().map_or(data, |decoded| data.over(decoded)), place);
+                    Ok(())
+                }
+                Holds::BundleEntry => {
+                    let id = &name[bundle::MAGIC.len()..];
+                    if !bundle::is_host(id) && !data.is_empty() && encoding.is_none() {
+                        bundled.extend(bitcode::split(data)?.into_iter().map(|part| bundle::image(id, part)));
+                    }
+                    Ok(())
+                }
+            });
+            if let Err(fault) = outcome {
+                self.report(fault, file.file_offset());
+            }
+        }
+        if let Some(first) = bundled.first().map(|image| image.payload) {
+            let place = Place { section: None, stage: Some(Stage::Linkable), wrapper_reads: false };
+            let size = bundled.iter().map(|image| image.payload.size()).fold(0, u64::saturating_add);
+            let id = self.container(
+                ContainerFormat::BundleSections,
+                first,
+                place,
+                bundled.into_iter().map(Ok).collect(),
+            );
+            if let Some(id) = id {
+                self.inventory[id].stored_size = size;
+            }
+        }
+    }
+}
