@@ -30,6 +30,8 @@ pub struct Symbol {
     pub in_comdat: bool,
     /// Listed in `llvm.used` or `llvm.compiler.used`, so that it is kept although nothing uses it.
     pub retained: bool,
+    /// Undefined, but with a copy of the definition to inline (`available_externally`).
+    pub inlinable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +78,7 @@ impl Symbol {
             omittable: false,
             in_comdat: false,
             retained: false,
+            inlinable: false,
         }
     }
 
@@ -109,6 +112,8 @@ pub struct ImageFacts {
     pub code_object_version: Option<u8>,
     /// Set when the image's functions agree on one.
     pub wavefront_size: Option<u8>,
+    /// The highest attribute number in bitcode. An LLVM that does not know it refuses the module.
+    pub newest_attribute: Option<u8>,
     pub kernels: Vec<Kernel>,
     /// `None` before [`Depth::Details`], and where the payload does not show it.
     pub uses: Option<Uses>,

@@ -19,32 +19,48 @@ pub struct FunctionTarget {
     pub wavefront_size: Option<u8>,
 }
 
-impl FunctionTarget {
-    /// Each attribute is a tag and then numbers or NUL-ended strings.
-    fn parse(mut fields: &[u64]) -> Self {
-        let string = |fields: &mut &[u64]| -> String {
-            let length = fields.iter().position(|&field| field == 0).unwrap_or(fields.len());
-            let text = fields[..length].iter().map(|&field| char::from(field as u8)).collect();
-            *fields = fields.get(length + 1..).unwrap_or_default();
-            text
-        };
-        let mut target = Self::default();
-        loop {
-            match fields {
-                [0 | 5, _, rest @ ..] | [1 | 6, _, _, rest @ ..] => fields = rest,
-                [tag @ (3 | 4), rest @ ..] => {
-                    fields = rest;
-                    let key = string(&mut fields);
-                    let value = if *tag == 4 { string(&mut fields) } else { String::new() };
-                    match key.as_str() {
-                        "target-cpu" => target.processor = value,
-                        "target-features" => target.features = value,
-                        _ => {}
-                    }
-                }
-                _ => break,
+enum Attribute<'a> {
+    Numbered(u64),
+    Named(&'a [u64], &'a [u64]),
+}
+
+/// Each attribute is a tag and then numbers or NUL-ended strings.
+fn attributes(mut fields: &[u64]) -> impl Iterator<Item = Attribute<'_>> {
+    fn string(fields: &[u64]) -> (&[u64], &[u64]) {
+        let end = fields.iter().position(|&field| field == 0);
+        end.map_or((fields, &[]), |end| (&fields[..end], &fields[end + 1..]))
+    }
+    std::iter::from_fn(move || {
+        let attribute;
+        (attribute, fields) = match fields {
+            [0 | 5, kind, rest @ ..] | [1 | 6, kind, _, rest @ ..] => (Attribute::Numbered(*kind), rest),
+            [7, kind, ..=64, _, _, rest @ ..] => (Attribute::Numbered(*kind), rest),
+            // Wide ranges and lists of ranges, whose end is not worth finding.
+            [7 | 8, kind, ..] => (Attribute::Numbered(*kind), &[][..]),
+            [tag @ (3 | 4), rest @ ..] => {
+                let (key, rest) = string(rest);
+                let (value, rest) = if *tag == 4 { string(rest) } else { (&[][..], rest) };
+                (Attribute::Named(key, value), rest)
             }
-        }
+            _ => return None,
+        };
+        Some(attribute)
+    })
+}
+
+impl FunctionTarget {
+    fn parse(fields: &[u64]) -> Self {
+        let value_of = |name: &str| -> String {
+            let value = attributes(fields).find_map(|attribute| match attribute {
+                Attribute::Named(key, value) if name.bytes().map(u64::from).eq(key.iter().copied()) => {
+                    Some(value)
+                }
+                _ => None,
+            });
+            value.unwrap_or_default().iter().map(|&field| char::from(field as u8)).collect()
+        };
+        let (processor, features) = (value_of("target-cpu"), value_of("target-features"));
+        let mut target = Self { processor, features, wavefront_size: None };
         let asked = [(32, "wavefrontsize32"), (64, "wavefrontsize64")]
             .into_iter()
             .find_map(|(size, name)| target.feature(name)?.then_some(size));
@@ -58,45 +74,66 @@ impl FunctionTarget {
     }
 }
 
-type Groups = HashMap<u64, Rc<FunctionTarget>>;
+#[derive(Default)]
+struct Groups {
+    targets: HashMap<u64, Rc<FunctionTarget>>,
+    newest: Option<u8>,
+}
 
 /// Group blocks that were read before. They spell long strings a character to a field, which makes
 /// them the slowest part of a small module, and the objects of one build mostly repeat them.
 #[derive(Default)]
-pub struct AttributeCache(HashMap<Vec<u8>, Groups>);
+pub struct AttributeCache(HashMap<Vec<u8>, Rc<Groups>>);
+
+#[derive(Default)]
+pub struct Attributes {
+    /// Of the functions that are defined here, each attribute list counted once.
+    pub targets: Vec<Rc<FunctionTarget>>,
+    /// The highest attribute number.
+    pub newest: Option<u8>,
+}
 
 impl Module<'_> {
-    /// The targets of the functions that are defined here, each attribute list counted once.
-    pub fn function_targets(&self, cache: &mut AttributeCache) -> Result<Vec<Rc<FunctionTarget>>> {
+    fn groups(&self, cache: &mut AttributeCache) -> Result<Rc<Groups>> {
         const MOST_REMEMBERED: usize = 256;
-        let Some(span) = self.spans(GROUPS_BLOCK).next() else { return Ok(Vec::new()) };
+        let Some(span) = self.spans(GROUPS_BLOCK).next() else { return Ok(Rc::default()) };
         let bytes = &self.bytes[span.range.clone()];
-        if !cache.0.contains_key(bytes) {
-            let mut groups = Groups::default();
-            self.enter(span).for_each_record(|record| {
-                if let [id, FUNCTION_SLOT, fields @ ..] = &record.operands[..] {
-                    groups.insert(*id, Rc::new(FunctionTarget::parse(fields)));
-                }
-                Ok(())
-            })?;
-            if cache.0.len() == MOST_REMEMBERED {
-                cache.0.clear();
-            }
-            cache.0.insert(bytes.to_vec(), groups);
+        if let Some(groups) = cache.0.get(bytes) {
+            return Ok(groups.clone());
         }
-        let groups = &cache.0[bytes];
-        let mut wanted: Vec<u64> =
-            self.globals.iter().filter(|g| g.has_body()).map(|g| g.attributes).collect();
+        let mut groups = Groups::default();
+        self.enter(span).for_each_record(|record| {
+            let [id, slot, fields @ ..] = &record.operands[..] else { return Ok(()) };
+            for attribute in attributes(fields) {
+                if let Attribute::Numbered(kind) = attribute {
+                    groups.newest = groups.newest.max(Some(u8::try_from(kind).unwrap_or(u8::MAX)));
+                }
+            }
+            if *slot == FUNCTION_SLOT {
+                groups.targets.insert(*id, Rc::new(FunctionTarget::parse(fields)));
+            }
+            Ok(())
+        })?;
+        if cache.0.len() == MOST_REMEMBERED {
+            cache.0.clear();
+        }
+        Ok(cache.0.entry(bytes.to_vec()).or_insert(Rc::new(groups)).clone())
+    }
+
+    pub fn attributes(&self, cache: &mut AttributeCache) -> Result<Attributes> {
+        let groups = self.groups(cache)?;
+        let defined = self.globals.iter().filter(|global| global.has_body());
+        let mut wanted: Vec<u64> = defined.map(|function| function.attributes).collect();
         wanted.sort_unstable();
         let mut targets = Vec::new();
         let mut list = 0;
         self.for_each_record(LISTS_BLOCK, |record| {
             list += 1;
             if wanted.binary_search(&list).is_ok() {
-                targets.extend(record.operands.iter().find_map(|group| groups.get(group)).cloned());
+                targets.extend(record.operands.iter().find_map(|group| groups.targets.get(group)).cloned());
             }
             Ok(())
         })?;
-        Ok(targets)
+        Ok(Attributes { targets, newest: groups.newest })
     }
 }

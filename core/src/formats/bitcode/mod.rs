@@ -124,7 +124,7 @@ impl<'a> Bitcode<'a> {
     /// The triple, and the target ID that the functions were compiled for.
     pub fn target(&self) -> Result<(String, String)> {
         let module = &self.modules[0];
-        let targets = module.function_targets(&mut AttributeCache::default())?;
+        let targets = module.attributes(&mut AttributeCache::default())?.targets;
         let named = targets.iter().find(|target| !target.processor.is_empty());
         let mut arch = named.map(|target| target.processor.clone()).unwrap_or_default();
         for feature in Feature::ALL.map(Feature::name) {
@@ -148,10 +148,11 @@ impl<'a> Bitcode<'a> {
             let notes = module.notes(&constants)?;
             let order = module.symbol_order();
             facts.symbols.extend(module.symbols(&order, &constants, &notes.kernels, context));
+            let attributes = module.attributes(context.attributes)?;
+            facts.newest_attribute = facts.newest_attribute.max(attributes.newest);
             if self.family() == Family::Amdgpu {
                 facts.code_object_version = facts.code_object_version.or(notes.code_object_version);
-                let targets = module.function_targets(context.attributes)?;
-                wavefront_sizes.extend(targets.iter().filter_map(|target| target.wavefront_size));
+                wavefront_sizes.extend(attributes.targets.iter().filter_map(|target| target.wavefront_size));
             }
             // What assembly text uses cannot be seen.
             if context.wants_details() && self.modules.len() == 1 && !module.has_assembly {

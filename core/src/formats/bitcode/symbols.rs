@@ -136,6 +136,7 @@ impl Module<'_> {
                 },
                 omittable: global.is_omittable(),
                 in_comdat: object.in_comdat,
+                inlinable: global.linkage == AVAILABLE_EXTERNALLY,
                 retained: retained.binary_search(&(id as u64)).is_ok(),
             }
         };

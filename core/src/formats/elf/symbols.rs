@@ -97,6 +97,7 @@ impl SymbolTable<'_> {
             omittable: false,
             in_comdat,
             retained,
+            inlinable: false,
         }
     }
 }
@@ -149,10 +150,7 @@ impl<'a> Elf<'a> {
 
     fn words(&self, section: &Section) -> Result<Vec<u32>> {
         let bytes = self.data(section)?.bytes()?;
-        Ok(bytes
-            .chunks_exact(4)
-            .map(|word| self.endian.read_u32(u32::from_ne_bytes(word.array_at(0))))
-            .collect())
+        Ok(bytes.chunks_exact(4).map(|word| self.endian.read_u32(word.array_at(0))).collect())
     }
 
     fn section_marks(&self) -> Result<Vec<(bool, bool)>> {
