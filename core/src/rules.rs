@@ -1,4 +1,4 @@
-//! The rule sets, and the one table of how they differ.
+//! The names of the rule sets. `plan/releases.rs` has the table of how they differ.
 
 use std::fmt;
 use std::str::FromStr;

@@ -1,6 +1,18 @@
 //! A link command, split into arguments that each have a meaning.
 
+mod build_log;
+mod driver;
+mod linker;
+mod program;
+mod read;
+mod words;
+
 use serde::{Deserialize, Serialize};
+
+pub use driver::DeviceStep;
+pub use read::CommandError;
+
+use crate::text::join_path;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Command {
@@ -76,7 +88,35 @@ pub enum Meaning {
     Other,
 }
 
+impl Arg {
+    /// Its words as they stand on the command line.
+    pub fn written(&self) -> Vec<String> {
+        if !self.via_driver {
+            self.words.clone()
+        } else if self.words.iter().any(|word| word.contains(',') || word.is_empty()) {
+            self.words.iter().flat_map(|word| ["-Xlinker".into(), word.clone()]).collect()
+        } else {
+            vec![format!("-Wl,{}", self.words.join(","))]
+        }
+    }
+}
+
 impl Command {
+    /// The command line, program first. It parses back to this command, less its directory.
+    pub fn words(&self) -> Vec<String> {
+        self.program_path.iter().cloned().chain(self.args.iter().flat_map(Arg::written)).collect()
+    }
+
+    /// A path of the command, as seen from outside its directory.
+    pub fn locate(&self, path: &str) -> String {
+        join_path(self.directory.as_deref().unwrap_or_default(), path)
+    }
+
+    /// The source files that a driver compiles before it links. No plan can see their code.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.driver_values(driver::SOURCE)
+    }
+
     /// The value of each use of a wrapper option, in order; empty text for a flag.
     pub fn wrapper_values<'a>(&'a self, option: &'a str) -> impl DoubleEndedIterator<Item = &'a str> {
         self.args.iter().filter_map(move |arg| match &arg.meaning {

@@ -52,6 +52,8 @@ pub struct Unresolved {
     pub name: String,
     /// Taken to exist out of sight and to hold no device code, as a system library does.
     pub assumed_harmless: bool,
+    /// Known to come with the system or the compiler, so that nobody need be asked for it.
+    pub is_system: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

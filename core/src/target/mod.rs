@@ -28,4 +28,13 @@ impl Target {
     pub fn new(triple: &str, arch: &str) -> Self {
         Self { triple: Triple::new(triple), id: TargetId::lenient(arch) }
     }
+
+    /// Whether the processor is of the kind that the triple compiles for.
+    pub fn is_plausible(&self) -> bool {
+        match self.triple.family() {
+            Family::Amdgpu => self.id.processor.starts_with("gfx"),
+            Family::Nvptx => Sm::parse(&self.id.processor).is_some(),
+            Family::Spirv | Family::Cpu => false,
+        }
+    }
 }

@@ -1,0 +1,165 @@
+//! Splits text into words: as a shell does, for pasted commands, and as LLVM does, for response files.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+/// The text of a file, however an editor saved it.
+pub fn decode(bytes: &[u8]) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(
+            &rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>(),
+        )
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into(),
+    }
+}
+
+/// GNU quoting, where a backslash escapes any character, even inside single quotes.
+pub fn response_file_words(text: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut quote = None;
+    let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        let word = words.last_mut().expect("there is always a word in progress");
+        match (c, quote) {
+            ('\\', _) => word.push(chars.next().unwrap_or(c)),
+            (_, Some(closing)) if c == closing => quote = None,
+            ('"' | '\'', None) => quote = Some(c),
+            (' ' | '\t' | '\r' | '\n', None) => words.push(String::new()),
+            _ => word.push(c),
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+/// The lines of pasted text, with continuations joined and terminal colours removed.
+pub fn logical_lines(text: &str) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    for line in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']) {
+        let line = without_colours(line);
+        let current = lines.last_mut().expect("there is always a line in progress");
+        match line.trim_end().strip_suffix('\\') {
+            Some(start) => current.push_str(start),
+            None => {
+                current.push_str(&line);
+                lines.push(String::new());
+            }
+        }
+    }
+    lines
+}
+
+fn without_colours(line: &str) -> String {
+    let mut pieces = line.split("\x1b[");
+    let first = pieces.next().unwrap_or_default();
+    let rest =
+        pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, text)| text));
+    std::iter::once(first).chain(rest).collect()
+}
+
+/// One line as a shell would split it.
+#[derive(Debug, Default, PartialEq)]
+pub struct ShellLine {
+    /// The commands between `&&`, `||`, `;` and `|`, without their redirections.
+    pub commands: Vec<Vec<String>>,
+    pub has_open_quote: bool,
+}
+
+pub fn shell_line(line: &str) -> ShellLine {
+    let mut split = ShellLine { commands: vec![Vec::new()], has_open_quote: false };
+    let mut chars = line.chars().peekable();
+    while let Some(&c) = chars.peek() {
+        match c {
+            '#' if split.commands.iter().any(|words| !words.is_empty()) => break,
+            '&' | '|' | ';' | '(' | ')' => {
+                chars.next();
+                split.commands.push(Vec::new());
+            }
+            '<' | '>' => {
+                while chars.next_if(|c| matches!(c, '<' | '>' | '&' | ' ')).is_some() {}
+                shell_word(&mut chars, &mut split.has_open_quote);
+            }
+            _ if c.is_whitespace() => _ = chars.next(),
+            _ => {
+                let word = shell_word(&mut chars, &mut split.has_open_quote);
+                let is_descriptor = matches!(word.as_str(), "1" | "2") && chars.peek() == Some(&'>');
+                if !is_descriptor && !word.is_empty() {
+                    split.commands.last_mut().expect("there is always a command in progress").push(word);
+                }
+            }
+        }
+    }
+    split.commands.retain(|words| !words.is_empty());
+    split
+}
+
+fn shell_word(chars: &mut Peekable<Chars>, has_open_quote: &mut bool) -> String {
+    let mut word = String::new();
+    let mut quote = None;
+    // Build tools print `$(VARIABLE)` and `Program Files (x86)` unquoted.
+    let mut open_brackets = 0;
+    loop {
+        let ends_word =
+            |c: char| c.is_whitespace() || "&|;<>".contains(c) || (c == ')' && open_brackets == 0);
+        let Some(c) = chars.next_if(|&c| quote.is_some() || !ends_word(c)) else { break };
+        match (c, quote) {
+            (_, Some(closing)) if c == closing => quote = None,
+            // No tool escapes a letter, so such a backslash belongs to a Windows path.
+            ('\\', None) => {
+                word.push(chars.next_if(|&next| !next.is_alphanumeric() && !"_.".contains(next)).unwrap_or(c))
+            }
+            ('\\', Some('"')) => word.push(chars.next_if(|&next| "\"\\$`".contains(next)).unwrap_or(c)),
+            ('"' | '\'', None) => quote = Some(c),
+            // Word processors and chat programs curl the quotes of what is pasted through them.
+            ('\u{201c}', None) => quote = Some('\u{201d}'),
+            ('\u{2018}', None) => quote = Some('\u{2019}'),
+            ('(' | ')', None) => {
+                open_brackets += if c == '(' { 1 } else { -1 };
+                word.push(c);
+            }
+            _ => word.push(c),
+        }
+    }
+    *has_open_quote |= quote.is_some();
+    word
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn response_files_follow_gnu_quoting() {
+        let words = response_file_words("a\\ b 'c d'\r\n\"e\\\"f\"g #h 'i\\'j'");
+        assert_eq!(words, ["a b", "c d", "e\"fg", "#h", "i'j"]);
+    }
+
+    #[test]
+    fn byte_order_marks_choose_the_encoding() {
+        for bytes in [&b"\xef\xbb\xbfa\xc3\xa9"[..], b"\xff\xfea\0\xe9\0", b"\xfe\xff\0a\0\xe9"] {
+            assert_eq!(decode(bytes), "aé");
+        }
+    }
+
+    #[test]
+    fn operators_end_commands_and_redirections_vanish() {
+        let line =
+            shell_line(r#"(cd "a b" && cc x\ y.o '$z' C:\lib\m.a -Wl,-\( >log 2>&1) | tee out # done"#);
+        assert_eq!(
+            line.commands,
+            [vec!["cd", "a b"], vec!["cc", "x y.o", "$z", r"C:\lib\m.a", "-Wl,-("], vec!["tee", "out"]]
+        );
+        assert!(!line.has_open_quote);
+        assert!(shell_line("cc 'a.o").has_open_quote);
+    }
+
+    #[test]
+    fn continuations_join_and_colours_vanish() {
+        assert_eq!(logical_lines("\u{feff}a \\ \r\n b\r\n\x1b[1;31mc\x1b[0m")[..2], ["a  b", "c"]);
+    }
+}
