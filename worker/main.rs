@@ -21,6 +21,7 @@ struct Cli {
 enum Action {
     List(commands::list::Args),
     Extract(commands::extract::Args),
+    Plan(commands::plan::Args),
     Explain(commands::explain::Args),
     Link(commands::link::Args),
     Shim(commands::shim::Args),
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().action {
         Action::List(args) => commands::list::run(args),
         Action::Extract(args) => commands::extract::run(args),
+        Action::Plan(args) => commands::plan::run(args),
         Action::Explain(args) => commands::explain::run(args),
         Action::Link(args) => commands::link::run(args),
         Action::Shim(args) => commands::shim::run(args),

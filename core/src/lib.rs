@@ -5,15 +5,18 @@ mod explorer;
 mod findings;
 mod formats;
 mod inventory;
+mod link;
 mod listing;
 mod names;
 mod plan;
 mod protocol;
+mod render;
 pub mod report;
 mod rules;
 mod source;
 mod target;
 mod text;
+mod why;
 
 pub use rules::{RuleSet, UnknownRuleSet};
 pub use source::{Resolver, Source};
@@ -32,11 +35,14 @@ pub mod internal {
         formats,
         inventory,
         listing,
+        link,
         names,
         plan,
         protocol,
+        render,
         rules,
         target,
         text,
+        why,
     }
 }

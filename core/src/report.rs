@@ -3,7 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::inventory::{ImageId, Inventory};
 use crate::rules::RuleSet;
+
+pub(crate) const VERSION: u32 = 1;
 
 /// The images of some files, the jobs that they form and what will go wrong.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,5 +111,29 @@ impl Report {
     /// Whether any finding is an error.
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Error)
+    }
+}
+
+impl Image {
+    pub(crate) fn of(inventory: &Inventory, id: ImageId) -> Self {
+        let image = &inventory[id];
+        Self {
+            file: inventory[inventory.file_of(id)].path.clone(),
+            member: inventory[image.unit].member.clone(),
+            format: image.format.name().into(),
+            kind: image.kind.name().into(),
+            triple: image.triple.clone(),
+            arch: image.arch.clone(),
+            size: image.size,
+            left_out: None,
+        }
+    }
+
+    /// `app.o` or `libmath.a(lib.o)`.
+    pub(crate) fn place(&self) -> String {
+        match &self.member {
+            Some(member) => format!("{}({member})", self.file),
+            None => self.file.clone(),
+        }
     }
 }

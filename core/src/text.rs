@@ -102,3 +102,12 @@ pub fn join_path(directory: &str, path: &str) -> String {
         format!("{directory}/{path}")
     }
 }
+
+/// What to call a target: its ID, or its triple if it has none.
+pub fn target_label<'a>(triple: &'a str, arch: &'a str) -> &'a str {
+    match (arch, triple) {
+        ("", "") => "unknown",
+        ("", _) => triple,
+        _ => arch,
+    }
+}

@@ -4,4 +4,6 @@ pub mod explain;
 pub mod extract;
 pub mod link;
 pub mod list;
+pub mod plan;
 pub mod shim;
+pub mod subject;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use driver::DeviceStep;
 pub use read::CommandError;
+pub use words::decode as decode_text;
 
 use crate::text::join_path;
 

@@ -210,7 +210,7 @@ impl Job {
 
     /// The target ID, or the triple if there is none.
     pub fn label(&self) -> &str {
-        if self.arch.is_empty() { &self.triple } else { &self.arch }
+        crate::text::target_label(&self.triple, &self.arch)
     }
 }
 

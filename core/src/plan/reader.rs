@@ -39,14 +39,13 @@ impl Reader<'_> {
     fn obstacle(&self, image: ImageId) -> Option<Unseen> {
         let container = self.inventory.container_of(image);
         let unit = &self.inventory[container.unit];
-        let is_offload_binary = matches!(container.format, ContainerFormat::OffloadBinary { .. });
         let is_bundle =
             matches!(container.format, ContainerFormat::Bundle { .. } | ContainerFormat::BundleSections);
         let is_wrapper = self.device_link == DeviceLink::Wrapper;
         let is_read = match (self.device_link, self.step) {
             (DeviceLink::Offlink, DeviceStep::Bundler) | (DeviceLink::HipBundler, _) => is_bundle,
-            (DeviceLink::Offlink, _) => is_offload_binary || container.format == ContainerFormat::None,
-            _ => is_offload_binary,
+            (DeviceLink::Offlink, _) => container.wrapper_reads || container.format == ContainerFormat::None,
+            _ => container.wrapper_reads,
         };
         let is_overridden = self.command.has_wrapper_option("override-image")
             && self
@@ -56,7 +55,7 @@ impl Reader<'_> {
         if unit.kind == UnitKind::ElfShared && !(is_wrapper && unit.member.is_some()) {
             Some(Unseen::SharedLibrary)
         // The wrapper picks sections by type alone, so it links the output of its own `-r` again.
-        } else if container.stage == Stage::Finished && !(is_wrapper && is_offload_binary) {
+        } else if container.stage == Stage::Finished && !(is_wrapper && container.wrapper_reads) {
             Some(Unseen::Finished)
         } else if self.device_link == DeviceLink::None {
             Some(Unseen::NoDeviceLink)
