@@ -1,0 +1,126 @@
+//! A job is reused exactly when nothing that it depends on has changed.
+
+use offlink_test_support::need;
+
+use crate::workshop::{CALLEE, CALLER, CPU, ON_DEVICE, Workshop, assert_says, outcomes};
+
+fn cached_link(shop: &Workshop, words: &str) -> String {
+    outcomes(&shop.link(&format!("--events --cache-dir cache {words}"))).join(" ")
+}
+
+/// The link runs once, and is then reused.
+#[track_caller]
+fn assert_new(shop: &Workshop, words: &str) {
+    assert_eq!([cached_link(shop, words), cached_link(shop, words)], ["linked", "cached"], "{words}");
+}
+
+fn device_library(shop: &Workshop, path: &str, factor: u32) {
+    shop.write("extra.cpp", format!("int triple(int v) {{ return {factor} * v; }}"));
+    shop.sh(&format!(
+        "clang --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -O2 -c -emit-llvm extra.cpp
+        mkdir -p $(dirname {path}); rm -f {path}; llvm-ar rcs {path} extra.bc"
+    ));
+}
+
+#[test]
+fn only_the_job_whose_images_changed_runs_again() {
+    let shop = need!(Workshop::new(22));
+    shop.hip("app", "gfx90a,gfx1030", CALLER);
+    shop.hip("one", "gfx90a", CALLEE);
+    shop.hip("two", "gfx1030", CALLEE);
+    let link = "-- -shared -o out.so app.o one.o two.o";
+    assert_eq!(cached_link(&shop, link), "linked linked");
+    let first = shop.read("out.so");
+    assert_eq!(cached_link(&shop, link), "cached cached");
+    assert!(shop.read("out.so") == first);
+
+    shop.sh("cp app.o moved.o");
+    assert_eq!(cached_link(&shop, "-- -shared -o other.so moved.o one.o two.o"), "cached cached");
+    shop.hip("two", "gfx1030", &CALLEE.replace('3', "4"));
+    assert_eq!(cached_link(&shop, link), "cached linked");
+}
+
+#[test]
+fn options_and_the_files_that_they_name_count() {
+    let shop = need!(Workshop::new(22));
+    shop.hip("app", "gfx90a", CALLER);
+    device_library(&shop, "late/libextra.a", 3);
+    let link =
+        "-- -shared -o out.so app.o --device-linker=-Learly --device-linker=-Llate --device-linker=-lextra";
+    assert_new(&shop, link);
+    assert_new(&shop, &format!("{link} --device-compiler=-O1"));
+    device_library(&shop, "late/libextra.a", 4);
+    assert_new(&shop, link);
+    device_library(&shop, "early/libextra.a", 5);
+    assert_new(&shop, link);
+    for script in ["{ global: *; };", "{ global: _Z*; local: *; };"] {
+        shop.write("symbols.map", script);
+        assert_new(&shop, &format!("{link} --device-linker=--version-script=symbols.map"));
+    }
+}
+
+#[test]
+fn a_job_with_unknown_inputs_or_outputs_always_runs() {
+    let shop = need!(Workshop::new(22));
+    shop.hip("app", "gfx90a", CALLER);
+    device_library(&shop, "libextra.a", 3);
+    shop.write("more.args", "libextra.a");
+    shop.write("asks.c", "#pragma comment(lib, \"extra\")\n");
+    shop.sh("llvm-ar rcsT thin.a extra.bc; clang --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -c -emit-llvm asks.c");
+    for options in ["-Wl,thin.a", "-Wl,@more.args", "-Wl,libextra.a,-Map=map", "-Wl,-L.,asks.bc"] {
+        let link = format!(
+            "--cache-dir cache -- --wrapper-verbose -shared -o out.so app.o --device-compiler={options}"
+        );
+        assert_says(&shop.try_link(&link), 0, &["gfx90a: not cached"]);
+        assert!(!shop.path("cache").exists(), "{options}");
+    }
+}
+
+#[test]
+fn a_changed_tool_counts() {
+    let shop = need!(Workshop::new(22));
+    shop.cuda("app", "sm_80", "__global__ void k() {}");
+    for version in [1, 2] {
+        shop.script("cuda/bin/nvlink", &format!("exec \"$CUDA_PATH/bin/nvlink\" \"$@\" # {version}"));
+        assert_new(&shop, "-- --cuda-path=cuda -shared -o out.so app.o");
+    }
+}
+
+#[test]
+fn a_host_library_that_a_cpu_image_takes_code_from_counts() {
+    let shop = need!(Workshop::new(22));
+    let main = "#pragma omp declare target\nint answer(void);\n#pragma omp end declare target\n\
+                int main(void) {\n  int v;\n#pragma omp target map(from : v)\n  v = answer();\n  return v;\n}\n";
+    shop.openmp("main", CPU, main);
+    shop.write("libanswer.so", "GROUP(libreal.a)");
+    for answer in [3, 4] {
+        shop.openmp("answer", "", &format!("int answer(void) {{ return {answer}; }}"));
+        shop.sh("ar rcs libreal.a answer.o");
+        assert_new(&shop, &format!("-- clang {CPU} main.o -L. -lanswer -o app"));
+        assert_eq!(shop.try_sh(&format!("{ON_DEVICE} ./app")).status, Some(answer));
+    }
+}
+
+#[test]
+fn the_cache_survives_damage_crowds_and_its_limit() {
+    let shop = need!(Workshop::new(22));
+    shop.hip("app", "gfx90a", "__global__ void k() {}");
+    let link = "-- -shared -o out.so app.o";
+    shop.sh("for n in 1 2 3; do OFFLINK_CACHE_DIR=cache offlink link -- -shared -o $n.so app.o & done; wait");
+    assert_eq!(cached_link(&shop, link), "cached");
+    for damage in ["printf X | dd of=$entry bs=1 seek=900 conv=notrunc", "truncate -s 20 $entry"] {
+        shop.sh(&format!("entry=$(ls cache/*); {damage}"));
+        assert_new(&shop, link);
+        shop.sh("for n in 1 2 3; do cmp $n.so out.so; done");
+    }
+
+    let room_for_one = shop.sh("cat cache/* | wc -c").stdout.trim().parse::<u32>().unwrap() * 3 / 2;
+    assert_new(&shop, &format!("--cache-size {room_for_one} {link} --device-compiler=-O1"));
+    assert_eq!(shop.sh("ls -A cache").stdout.lines().count(), 1);
+
+    assert_says(
+        &shop.try_link(&format!("--cache-dir app.o/cache {link}")),
+        0,
+        &["cannot write to the cache"],
+    );
+}

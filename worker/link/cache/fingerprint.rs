@@ -1,0 +1,241 @@
+//! The hash of everything that one device link depends on.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
+use std::{env, iter};
+
+use anyhow::{Context, Result, bail, ensure};
+use offlink_core::internal::inventory::{Depth, FileKind, Inventory};
+use sha2::{Digest, Sha256};
+
+use super::Cache;
+use super::linker_line::{LinkerLine, Named};
+use crate::files::FileSystem;
+use crate::link::system::tool::Tool;
+use crate::link::system::toolchain::{Cuda, program_in};
+
+/// Variables that change what a linker writes, once the driver has built its command line.
+const ENVIRONMENT: &[&str] = &["GNUTARGET", "LDEMULATION", "LD_RUN_PATH", "LLD_VERSION", "SOURCE_DATE_EPOCH"];
+
+/// A tool's file above this size is known by its size and time, as reading it would cost more
+/// than a hit saves.
+const LARGEST_HASHED_TOOL: u64 = 256 << 10;
+
+/// Which file a path leads to, and its state.
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    identity: (u64, u64),
+    state: (u64, i64, i64),
+}
+
+fn stamp(path: impl AsRef<Path>) -> Option<Stamp> {
+    let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    Some(Stamp { identity: (file.dev(), file.ino()), state: (file.len(), file.ctime(), file.ctime_nsec()) })
+}
+
+pub struct Fingerprint {
+    hash: Sha256,
+    /// Every path that was looked at, with what was there.
+    seen: Vec<(String, Option<Stamp>)>,
+    is_for_lld: bool,
+}
+
+impl Fingerprint {
+    pub fn new() -> Self {
+        let hash = Sha256::new_with_prefix(concat!("offlink ", env!("CARGO_PKG_VERSION")));
+        Self { hash, seen: Vec::new(), is_for_lld: false }
+    }
+
+    pub(super) fn key(&self) -> String {
+        self.hash.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    /// Whether the linker can list the files that it read, for [`Self::confirm`].
+    pub fn is_for_lld(&self) -> bool {
+        self.is_for_lld
+    }
+
+    pub fn add(&mut self, bytes: impl AsRef<[u8]>) {
+        self.hash.update((bytes.as_ref().len() as u64).to_le_bytes());
+        self.hash.update(bytes);
+    }
+
+    fn has_seen(&self, file: Stamp) -> bool {
+        self.seen.iter().any(|(_, other)| other.is_some_and(|other| other.identity == file.identity))
+    }
+
+    /// Adds a file's contents, or its absence, and returns its first bytes if it is new.
+    fn add_contents(&mut self, path: &str) -> Result<Option<Vec<u8>>> {
+        let found = stamp(path);
+        let earlier = self.seen.iter().position(|(_, other)| found.is_some() && *other == found);
+        self.add(format!("{path} {} {earlier:?}", found.is_some()));
+        self.seen.push((path.into(), found));
+        if found.is_none() || earlier.is_some() {
+            return Ok(None);
+        }
+        let read = || -> io::Result<_> {
+            let (mut file, mut hash, mut start) = (File::open(path)?, Sha256::new(), None);
+            loop {
+                let mut chunk = Vec::with_capacity(1 << 16);
+                if file.by_ref().take(1 << 16).read_to_end(&mut chunk)? == 0 {
+                    return Ok((hash.finalize(), start.unwrap_or_default()));
+                }
+                hash.update(&chunk);
+                start.get_or_insert(chunk);
+            }
+        };
+        let (digest, start) = read().with_context(|| format!("cannot read {path}"))?;
+        self.add(digest);
+        Ok(Some(start))
+    }
+
+    pub fn add_file_of_tool(&mut self, path: &str) -> Result<()> {
+        let file = fs::metadata(path).with_context(|| format!("cannot find {path}"))?;
+        self.add(format!("{path} {} {} {}", file.len(), file.mtime(), file.mtime_nsec()));
+        if file.len() <= LARGEST_HASHED_TOOL {
+            self.add_contents(path)?;
+        } else {
+            self.seen.push((path.into(), stamp(path)));
+        }
+        Ok(())
+    }
+
+    /// Adds a program with its shared libraries, where most of LLVM's code is.
+    pub fn add_tool(&mut self, cache: &Cache, program: &str) -> Result<()> {
+        let mut known = cache.libraries.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.contains_key(program) {
+            // The dynamic loader lists them in place of running the program.
+            let listing =
+                Tool::new(program).arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1").capture()?.log;
+            let path = |line: &str| Some(line.split_once(" => ")?.1.rsplit_once(" (0x")?.0.to_owned());
+            known.insert(program.into(), listing.lines().filter_map(path).collect());
+        }
+        let libraries = known[program].clone();
+        drop(known);
+        iter::once(program)
+            .chain(libraries.iter().map(String::as_str))
+            .try_for_each(|file| self.add_file_of_tool(file))
+    }
+
+    /// Adds a linker's command line, the tools that it runs and the files that it names. Files in
+    /// `own_folder` are the job's images, which the caller adds.
+    pub fn add_linker(&mut self, cache: &Cache, linker: &Tool, own_folder: &str, cuda: &Cuda) -> Result<()> {
+        ensure!(env::var_os("LLD_REPRODUCE").is_none(), "LLD_REPRODUCE asks for a file of its own");
+        self.is_for_lld = linker.name().contains("lld");
+        self.add_tool(cache, &linker.program)?;
+        linker.args.iter().for_each(|arg| self.add(arg.replace(own_folder, "")));
+        ENVIRONMENT.iter().for_each(|name| self.add(format!("{:?}", env::var_os(name))));
+        if linker.name().contains("nvlink") {
+            let named = linker.values("--cuda-path=").map(|root| Path::new(root).join("bin"));
+            let named = named.chain(linker.values("--ptxas-path=").map(PathBuf::from));
+            let beside = Path::new(&linker.program).parent().map(Path::to_owned);
+            let folders: Vec<PathBuf> = named.chain(beside).collect();
+            for name in ["nvlink", "ptxas"] {
+                let candidates = folders.iter().filter_map(|folder| program_in(folder, name));
+                candidates.chain(cuda.tool(name)).try_for_each(|program| self.add_tool(cache, &program))?;
+            }
+        }
+        let line = LinkerLine::read(&linker.args)?;
+        for named in &line.named {
+            match named {
+                Named::Input(path) if path.starts_with(own_folder) => {}
+                Named::Input(path) => ensure!(self.add_input(path, &line)?, "cannot find {path}"),
+                Named::Library(name) => self.add_library(name, &line)?,
+                Named::Data(path) => {
+                    ensure!(
+                        stamp(path).is_some(),
+                        "{path} may be a file that the linker searches for or writes"
+                    );
+                    self.add_contents(path)?;
+                }
+                Named::Plugin(path) => {
+                    self.add_file_of_tool(path).or_else(|_| self.add_contents(path).map(drop))?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds every candidate that the search could reach, so that a new file earlier on the path counts.
+    fn add_library(&mut self, name: &str, line: &LinkerLine) -> Result<()> {
+        let mut is_found = false;
+        for folder in &line.search_path {
+            let found_here = match name.strip_prefix(':') {
+                Some(file) => self.add_input(&format!("{folder}/{file}"), line)?,
+                None => {
+                    is_found |= self.add_input(&format!("{folder}/lib{name}.so"), line)?;
+                    is_found && !line.may_skip_shared
+                        || self.add_input(&format!("{folder}/lib{name}.a"), line)?
+                }
+            };
+            if found_here {
+                return Ok(());
+            }
+        }
+        ensure!(is_found, "-l{name} is in none of the -L folders");
+        Ok(())
+    }
+
+    /// Adds an object, library or linker script, and says whether it exists.
+    fn add_input(&mut self, path: &str, line: &LinkerLine) -> Result<bool> {
+        let Some(start) = self.add_contents(path)? else { return Ok(stamp(path).is_some()) };
+        ensure!(!start.starts_with(b"!<thin>"), "{path} is a thin archive");
+        let is_binary =
+            [&b"\x7fELF"[..], b"!<arch>", b"BC\xc0\xde"].iter().any(|magic| start.starts_with(magic));
+        if !is_binary {
+            self.add_script_inputs(path, line)?;
+        }
+        Ok(true)
+    }
+
+    fn add_script_inputs(&mut self, path: &str, line: &LinkerLine) -> Result<()> {
+        let text = fs::read_to_string(path).with_context(|| format!("{path} is of an unknown format"))?;
+        if ["INCLUDE", "SEARCH_DIR", "STARTUP", "OUTPUT("].iter().any(|command| text.contains(command)) {
+            bail!("the linker script {path} reaches for other files");
+        }
+        let mut inventory = Inventory::default();
+        inventory.load(path, &FileSystem, Depth::Containers);
+        let Some(FileKind::Script(lists)) = inventory.files.first().map(|file| &file.kind) else {
+            bail!("{path} is not a list of inputs");
+        };
+        for word in lists.iter().flat_map(|list| &list.words) {
+            if let Some(name) = word.strip_prefix("-l") {
+                self.add_library(name, line)?;
+                continue;
+            }
+            let beside = Path::new(path).parent().and_then(Path::to_str).filter(|folder| !folder.is_empty());
+            let folders = match word.starts_with('/') {
+                true => vec![line.sysroot.as_str()],
+                false => beside.into_iter().chain(line.search_path.iter().map(String::as_str)).collect(),
+            };
+            let mut is_found = self.add_input(word, line)?;
+            for folder in folders {
+                is_found |= self.add_input(&format!("{folder}/{word}"), line)?;
+            }
+            ensure!(is_found, "cannot find {word}, which {path} names");
+        }
+        Ok(())
+    }
+
+    /// Checks after a link that nothing changed while it ran, and that lld, whose dependency file is
+    /// `read_files`, read nothing more: an object can ask for a library by itself.
+    pub fn confirm(&self, read_files: Option<&str>, own_folder: &str) -> Result<()> {
+        if let Some((path, _)) = self.seen.iter().find(|(path, before)| stamp(path) != *before) {
+            bail!("{path} changed during the link");
+        }
+        let Some(listing) = read_files else { return Ok(()) };
+        let listing =
+            fs::read_to_string(listing).context("the linker did not list the files that it read")?;
+        // After the rule, each file has a line `path:` of its own.
+        for target in listing.lines().skip(1).filter_map(|line| line.strip_suffix(':')) {
+            let path = target.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$");
+            let is_known =
+                path.starts_with(own_folder) || stamp(&path).is_some_and(|file| self.has_seen(file));
+            ensure!(is_known, "the linker also read {path}");
+        }
+        Ok(())
+    }
+}

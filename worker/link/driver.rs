@@ -1,0 +1,161 @@
+//! Link commands that start with a compiler driver. The driver says what it would run (`-###`), and
+//! that is carried out, with offlink in the place of the device link.
+
+use std::path::Path;
+
+use anyhow::Result;
+use offlink_core::RuleSet;
+use offlink_core::internal::command::{Arg, Command, Meaning, Program};
+use offlink_core::internal::link::Link;
+use offlink_core::internal::plan::{Job, Plan};
+use offlink_core::internal::protocol::LinkEvent;
+use offlink_core::internal::target::Family;
+use offlink_core::internal::text::file_name;
+
+use super::hip_driver::HipDriver;
+use super::options::Options;
+use super::system::output::all_or_nothing;
+use super::system::runner::{Mode, Runner};
+use super::system::tool::{Tool, listed_commands};
+use super::system::toolchain::Llvm;
+use super::{Failure, Settings, carry_out, conclude, link_as_wrapper, parse, refuse, wanted_rules};
+use crate::files::FileSystem;
+
+struct Driver<'a> {
+    settings: &'a Settings,
+    command: &'a Command,
+    /// The program, with any option that its name would have implied.
+    program: Tool,
+    /// Its folder holds the files that the driver's commands pass to each other.
+    runner: Runner,
+}
+
+fn is_wrapper(tool: &Tool) -> bool {
+    tool.name().contains("clang-linker-wrapper")
+}
+
+fn program_of(command: &Command) -> &str {
+    command.program_path.as_deref().unwrap_or_default()
+}
+
+/// A plain `clang` means the one in `--llvm-bin`, or any that can be found if `PATH` has none.
+fn find_program(settings: &Settings, command: &Command) -> Result<Tool> {
+    let written = program_of(command);
+    let is_there = which::which(written).is_ok();
+    let may_choose = !is_there || settings.llvm_bin.is_some() && !written.contains('/');
+    if may_choose && matches!(file_name(written), "clang" | "clang++") {
+        let llvm = Llvm::find(settings.llvm_bin.as_deref(), None)?;
+        return Ok(Tool::new(llvm.clang).args(written.ends_with("++").then_some("--driver-mode=g++")));
+    }
+    if !is_there {
+        return Err(refuse(format!("cannot find {written}; put it on PATH, or write its whole path")));
+    }
+    Ok(Tool::new(written))
+}
+
+pub fn link(settings: &Settings, command: &Command) -> Result<(), Failure> {
+    let program = find_program(settings, command)?;
+    let driver =
+        Driver { settings, command, program, runner: Runner::new(settings, Options::read(command)?.mode)? };
+    if !matches!(command.program, Program::Clang | Program::Hipcc) {
+        return driver.run_unchanged();
+    }
+    let (commands, installed) = driver.ask(command, &[])?;
+    let find_llvm = || {
+        let installed = installed.as_deref().map(Path::new);
+        Llvm::find(settings.llvm_bin.as_deref().or(installed), Some(&driver.program.program))
+    };
+    if HipDriver::is_behind(&commands) {
+        return driver.link_older_hip(HipDriver::new(commands)?, &find_llvm()?);
+    }
+    if !commands.iter().any(is_wrapper) {
+        return driver.run_unchanged();
+    }
+    let llvm = find_llvm()?;
+    // Our own options, which the driver does not know, go to the last link.
+    let last_link = commands.iter().rposition(is_wrapper);
+    for (index, tool) in commands.into_iter().enumerate() {
+        if is_wrapper(&tool) {
+            let own = command.args.iter().filter(|arg| is_own_option(arg) && Some(index) == last_link);
+            let words: Vec<String> = tool.words().chain(own.flat_map(|arg| &arg.words)).cloned().collect();
+            link_as_wrapper(settings, parse(&words)?, || Ok(&llvm))?;
+        } else {
+            let output = tool.output_index().map(|index| tool.args[index].clone()).unwrap_or_default();
+            all_or_nothing(&output, || driver.runner.run(tool))?;
+        }
+    }
+    Ok(())
+}
+
+fn is_own_option(arg: &Arg) -> bool {
+    !arg.via_driver && matches!(&arg.meaning, Meaning::Wrapper { name, .. } if name == "device-only")
+}
+
+impl Driver<'_> {
+    fn line(&self, command: &Command) -> Tool {
+        let mut command = command.clone();
+        command.args.retain(|arg| !is_own_option(arg));
+        self.program.clone().args(command.words().into_iter().skip(1))
+    }
+
+    /// The driver's commands, and the folder that it is installed in.
+    fn ask(&self, command: &Command, more: &[String]) -> Result<(Vec<Tool>, Option<String>)> {
+        let ran = self.runner.query(self.line(command).args(more).arg("-###"))?;
+        let is_diagnostic =
+            |line: &&str| !line.starts_with(' ') && (line.contains("error: ") || line.contains("warning: "));
+        let diagnostics: Vec<&str> = ran.log.lines().filter(is_diagnostic).collect();
+        if more.is_empty() || !ran.succeeded() {
+            self.runner.console.log(&diagnostics.join("\n"));
+        }
+        ran.check()?;
+        let installed = ran.log.lines().find_map(|line| line.strip_prefix("InstalledDir: "));
+        Ok((listed_commands(&ran.log), installed.map(String::from)))
+    }
+
+    /// A command with no device link of its own. Its findings say what that leaves out.
+    fn run_unchanged(&self) -> Result<(), Failure> {
+        if self.command.has_wrapper_option("device-only") {
+            return Err(refuse("--device-only: this command links no device code".into()).into());
+        }
+        let link = Link::read(self.command.clone(), &FileSystem);
+        let plan = link.plan(wanted_rules(self.settings, &link, RuleSet::Llvm22));
+        let mut tool = self.line(self.command);
+        tool.keeps_stdout = !self.settings.events;
+        self.runner.console.event(&LinkEvent::HostLinkStarted);
+        let outcome = all_or_nothing(self.command.output().unwrap_or("a.out"), || self.runner.run(tool));
+        conclude(outcome, link, &plan)
+    }
+
+    fn link_older_hip(&self, mut hip_driver: HipDriver, llvm: &Llvm) -> Result<(), Failure> {
+        let link = Link::read(self.command.clone(), &FileSystem);
+        let rules = wanted_rules(self.settings, &link, RuleSet::HipBundler);
+        if !matches!(rules, RuleSet::HipBundler | RuleSet::Offlink) {
+            let advice = "use --rules hip-bundler or offlink, or build with --offload-new-driver";
+            return Err(
+                refuse(format!("--rules {rules} cannot link for the older HIP driver; {advice}")).into()
+            );
+        }
+        let plan = link.plan(rules);
+        if amd_jobs(&plan).any(|job| !hip_driver.links(job)) {
+            // The plan has targets that the command does not name, so the driver is asked about those.
+            let mut command = self.command.clone();
+            let names_target = |name: &str| {
+                name.ends_with("offload-arch") || name.ends_with("gpu-arch") || name == "amdgpu-target"
+            };
+            command
+                .args
+                .retain(|arg| !matches!(&arg.meaning, Meaning::Driver { name, .. } if names_target(name)));
+            let targets: Vec<String> =
+                amd_jobs(&plan).map(|job| format!("--offload-arch={}", job.arch)).collect();
+            hip_driver = HipDriver::new(self.ask(&command, &targets)?.0)?;
+        }
+        let mut options = Options::read(self.command)?;
+        let has = |name| self.command.has_driver_option(name);
+        options.mode = Mode { verbose: has("v"), dry_run: has("###"), save_temps: has("save-temps") };
+        carry_out(self.settings, &options, llvm, Some(&hip_driver), link, &plan)
+    }
+}
+
+fn amd_jobs(plan: &Plan) -> impl Iterator<Item = &Job> {
+    plan.jobs.iter().filter(|job| Family::of(&job.triple) == Family::Amdgpu)
+}

@@ -1,0 +1,115 @@
+//! One link, from its plan to its output. The modules of the steps add their own methods.
+
+use anyhow::{Result, anyhow, bail};
+use offlink_core::internal::command::Command;
+use offlink_core::internal::inventory::{ImageId, Inventory, OffloadKind};
+use offlink_core::internal::plan::{Job, Narrowing, Plan, Stop};
+use offlink_core::internal::text::{and_list, count, file_name};
+
+use super::hip_driver::HipDriver;
+use super::options::{Options, Product};
+use super::system::output::all_or_nothing;
+use super::system::runner::{Runner, read, write};
+use super::system::toolchain::{Cuda, Llvm};
+use super::{Settings, refuse};
+
+pub struct Session<'a> {
+    pub settings: &'a Settings,
+    pub options: &'a Options,
+    pub llvm: &'a Llvm,
+    pub cuda: &'a Cuda,
+    /// Set when the command is the older HIP driver's.
+    pub hip_driver: Option<&'a HipDriver>,
+    pub runner: &'a Runner,
+    pub command: &'a Command,
+    pub inventory: &'a Inventory,
+    pub plan: &'a Plan,
+}
+
+impl Session<'_> {
+    pub fn run(&self) -> Result<()> {
+        self.check_plan()?;
+        let images = self.link_jobs()?;
+        match self.options.product {
+            Product::Image => self.deliver(&images[0])?,
+            Product::Bundle => match self.bundle(&images)?.as_slice() {
+                [only] => self.deliver(&only.file)?,
+                all => bail!(
+                    "--emit-fatbin-only writes one bundle, and the inputs make {}",
+                    count(all.len(), "bundle")
+                ),
+            },
+            Product::HostLink => self.link_host(&self.bundle(&images)?)?,
+        }
+        match &self.options.time_trace {
+            Some((file, shortest)) => write(file, self.runner.time_trace(*shortest)),
+            None => Ok(()),
+        }
+    }
+
+    /// `app.o` or `libmath.a(lib.o)`.
+    pub fn label(&self, image: ImageId) -> String {
+        self.inventory.unit_label(self.inventory[image].unit)
+    }
+
+    /// Starts the names of intermediate files.
+    pub fn output_stem(&self) -> &str {
+        if self.options.mode.save_temps { file_name(&self.options.output) } else { "offlink" }
+    }
+
+    /// Stops before any tool runs if the plan cannot be carried out.
+    fn check_plan(&self) -> Result<()> {
+        if let Some(stop) = self.plan.stops.first() {
+            return Err(self.explain_stop(stop));
+        }
+        for narrowing in &self.plan.narrowings {
+            if let Narrowing::Impossible { image, opposing } = *narrowing {
+                bail!("no target suits both {} and {}", self.label(image), self.label(opposing));
+            }
+        }
+        let mut images = self.plan.jobs.iter().flat_map(|job| &job.inputs).map(|input| input.image);
+        if let Some(image) = images.find(|&image| self.inventory[image].kind == OffloadKind::Sycl) {
+            return Err(refuse(format!("{}: linking SYCL code is not supported", self.label(image))));
+        }
+        match (self.options.product, self.plan.jobs.len()) {
+            (Product::Image, 0) => bail!("--device-only: the inputs have no device code to link"),
+            (Product::Image, 2..) => Err(refuse(format!(
+                "--device-only writes one image, and the inputs make jobs for {}; link one target's inputs at a time",
+                and_list(self.plan.jobs.iter().map(Job::label), 8)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn explain_stop(&self, stop: &Stop) -> anyhow::Error {
+        let inventory = self.inventory;
+        match *stop {
+            Stop::LibraryNotFound { arg } => {
+                anyhow!("unable to find library {} in the -L folders", self.command.args[arg].words.concat())
+            }
+            Stop::MissingMember(unit) => {
+                refuse(format!("{}: the member's file is missing", inventory.unit_label(unit)))
+            }
+            Stop::Damaged(index) => {
+                let damage = &inventory.damage[index];
+                let place = damage
+                    .unit
+                    .map_or(inventory[damage.file].path.clone(), |unit| inventory.unit_label(unit));
+                refuse(format!("{place}: {}", damage.cause))
+            }
+            Stop::ContainerTooNew(image) => {
+                anyhow!("{}: its offload binary is too new for {} rules", self.label(image), self.plan.rules)
+            }
+        }
+    }
+
+    /// Makes a finished file the link's output.
+    fn deliver(&self, file: &str) -> Result<()> {
+        let output = &self.options.output;
+        if self.options.mode.dry_run {
+            return Ok(());
+        }
+        let bytes = read(file)?;
+        all_or_nothing(output, || write(output, bytes))
+    }
+}
