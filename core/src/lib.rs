@@ -13,6 +13,7 @@ mod protocol;
 mod render;
 pub mod report;
 mod rules;
+mod share;
 mod source;
 mod target;
 mod text;
@@ -41,6 +42,7 @@ pub mod internal {
         protocol,
         render,
         rules,
+        share,
         target,
         text,
         why,

@@ -3,8 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use offlink_core::internal::render;
+use offlink_core::internal::share::Snapshot;
 use offlink_core::internal::why::{Topic, Why};
+use offlink_core::internal::{findings, render};
 use offlink_core::report::Report;
 
 use super::subject::Subject;
@@ -42,10 +43,14 @@ struct ReportWithAnswer<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut link = args.subject.read()?;
-    let (rules, rules_reason) = link.choose_rules(args.subject.rules);
+    let Snapshot { mut link, rules } = args.subject.read()?;
+    let (rules, rules_reason) = link.choose_rules(rules);
     let plan = link.plan(rules);
-    let findings = link.check(&plan, &FileSystem);
+    let findings = match args.subject.from {
+        // A report's paths are somebody else's, so nothing is read from them.
+        Some(_) => findings::check(&link.command, &link.inventory, &plan),
+        None => link.check(&plan, &FileSystem),
+    };
     let mut report = link.report_of(&plan, findings);
     report.rules_reason = rules_reason;
 

@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use offlink_core::RuleSet;
 use offlink_core::internal::command::{Command, decode_text};
 use offlink_core::internal::link::Link;
+use offlink_core::internal::share::Snapshot;
 
 use crate::files::FileSystem;
 
@@ -21,6 +22,10 @@ pub struct Subject {
     #[arg(long, value_name = "RULES", value_parser = rules_parser())]
     pub rules: Option<RuleSet>,
 
+    /// Open a share link, or a .json or .html report, in place of a command
+    #[arg(long, value_name = "LINK_OR_FILE", conflicts_with = "command")]
+    pub from: Option<String>,
+
     /// Input files, the wrapper's arguments, a whole link line, or `-` to read a build log from
     /// standard input. Put `--` before it
     #[arg(value_name = "COMMAND")]
@@ -28,13 +33,41 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn read(&self) -> anyhow::Result<Link> {
-        let command = if self.command == ["-"] {
+    /// The link, with the rules that the user or the report chose.
+    pub fn read(&self) -> anyhow::Result<Snapshot> {
+        let Some(from) = &self.from else {
+            return Ok(Snapshot { link: Link::read(self.read_command()?, &FileSystem), rules: self.rules });
+        };
+        let saved = open_report(from)?;
+        Ok(Snapshot { rules: self.rules.or(saved.rules), ..saved })
+    }
+
+    /// All that a report of the link should hold.
+    pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
+        let Snapshot { mut link, rules } = self.read()?;
+        if self.from.is_none() {
+            link.read_details(&FileSystem);
+        }
+        Ok(Snapshot::new(&link, rules))
+    }
+
+    fn read_command(&self) -> anyhow::Result<Command> {
+        Ok(if self.command == ["-"] {
             Command::from_text(&standard_input()?, &FileSystem)?
         } else {
             Command::from_words(&self.command, &FileSystem)?
-        };
-        Ok(Link::read(command, &FileSystem))
+        })
+    }
+}
+
+fn open_report(from: &str) -> anyhow::Result<Snapshot> {
+    if from == "-" {
+        return Snapshot::open(&standard_input()?).context("standard input");
+    }
+    match std::fs::read(from) {
+        Ok(bytes) => Snapshot::open(&decode_text(&bytes)).with_context(|| from.to_owned()),
+        Err(_) if from.contains("report=") || from.contains("://") => Ok(Snapshot::open(from)?),
+        Err(error) => Err(error).with_context(|| format!("{from}: cannot read this report")),
     }
 }
 

@@ -16,7 +16,7 @@ mod reader;
 mod releases;
 mod wrapper;
 
-pub use discovery::gather;
+pub use discovery::{gather, is_system_library};
 pub use infer::infer_rules;
 pub use outcome::*;
 

@@ -62,6 +62,8 @@ pub fn assign(command: &Command, host: &HostLink, offers: &[Offer], board: &mut 
         Chooser { board, pool: &pool, named, named_only, jobs: Default::default(), narrowings: Vec::new() };
     chooser.choose();
     let Chooser { jobs, narrowings, .. } = chooser;
+    let mut jobs = Vec::from_iter(jobs);
+    jobs.sort_by_cached_key(|(target, _)| (target.triple.clone(), target.id.to_string()));
 
     for (target, origin) in jobs {
         let fits = Fits::new(board, &target);

@@ -1,0 +1,107 @@
+//! Shared reports: a link's command and metadata, never its code, in a form that fits a URL. A
+//! report holds what planning reads rather than a plan, so it can be planned under other rules.
+
+mod encoding;
+mod prune;
+mod redact;
+mod v1;
+
+pub use encoding::ShareError;
+
+use crate::inventory::Inventory;
+use crate::link::Link;
+use crate::rules::RuleSet;
+use crate::text::count;
+
+/// Past this, issue trackers stop making a link clickable.
+const LONG_LINK: usize = 4_000;
+/// Past this, a link does not fit in an issue.
+pub const LONGEST_LINK: usize = 60_000;
+
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub link: Link,
+    /// `None` leaves the rules to be inferred.
+    pub rules: Option<RuleSet>,
+}
+
+/// How well a link of some length travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advice {
+    Fine,
+    Long,
+    UseFile,
+}
+
+pub fn advice(url_length: usize) -> Advice {
+    match url_length {
+        0..=LONG_LINK => Advice::Fine,
+        length if length <= LONGEST_LINK => Advice::Long,
+        _ => Advice::UseFile,
+    }
+}
+
+impl Advice {
+    pub fn sentence(self) -> Option<&'static str> {
+        match self {
+            Self::Fine => None,
+            Self::Long => Some(
+                "This link is long enough that some sites will cut it or not make it clickable; a report file is safer.",
+            ),
+            Self::UseFile => {
+                Some("This report is too large for a link that can be posted; share it as a file.")
+            }
+        }
+    }
+}
+
+/// What a report gives away, to be shown before it is shared.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contents {
+    pub command: Vec<String>,
+    pub paths: Vec<String>,
+    pub symbols: Vec<String>,
+    pub images: usize,
+}
+
+impl Contents {
+    pub fn sentence(&self) -> String {
+        format!(
+            "The report holds the link command, {}, {} and the targets and sizes of {}. It holds no code.",
+            count(self.paths.len(), "file or member name"),
+            count(self.symbols.len(), "symbol name"),
+            count(self.images, "image")
+        )
+    }
+}
+
+impl Snapshot {
+    /// Keeps only what some rule set or finding could ask about. The link's details should be read first.
+    pub fn new(link: &Link, rules: Option<RuleSet>) -> Self {
+        // The saved form lists the permitted fields, so a trip through it drops everything else.
+        let link = prune::pruned(link);
+        v1::Saved::of(&link, rules).restore().unwrap_or(Self { link, rules })
+    }
+
+    /// The same jobs and findings, with made-up paths and symbols.
+    #[must_use]
+    pub fn redacted(&self) -> Self {
+        Self { link: redact::redacted(&self.link), rules: self.rules }
+    }
+
+    pub fn contents(&self) -> Contents {
+        let inventory: &Inventory = &self.link.inventory;
+        let members = inventory.unit_ids().filter(|&unit| inventory[unit].member.is_some());
+        let sources = inventory.images.iter().filter_map(|image| image.facts.source_name.clone());
+        let mut paths: Vec<String> = (inventory.files.iter().map(|file| file.path.clone()))
+            .chain(inventory.paths.keys().cloned())
+            .chain(self.link.command.directory.clone())
+            .chain(members.map(|unit| inventory.unit_label(unit)))
+            .chain(sources)
+            .collect();
+        paths.sort();
+        paths.dedup();
+        let symbols = inventory.names.iter().map(|(_, spelling)| spelling.into()).collect();
+        Contents { command: self.link.command.words(), paths, symbols, images: inventory.images.len() }
+    }
+}

@@ -1,0 +1,103 @@
+//! Drops the host symbols and archive members that cannot affect device code. The C library alone
+//! would otherwise make a report a hundred times as large.
+
+use foldhash::HashMap;
+
+use crate::inventory::{Inventory, UnitId, UnitKind};
+use crate::link::Link;
+use crate::names::Name;
+
+/// Host symbols that show how an object was compiled, or that the link starts from.
+fn is_telling(name: &str) -> bool {
+    name == "main" || ["__hip", "__cuda", "__tgt"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+pub fn pruned(link: &Link) -> Link {
+    let mut link = link.clone();
+    let inventory = &mut link.inventory;
+    let (kept_names, kept_units) = what_matters(inventory);
+    for unit in &mut inventory.units {
+        let is_shared = unit.kind == UnitKind::ElfShared;
+        unit.host.symbols.retain(|symbol| match kept_names[symbol.name.index()] {
+            Matters::No => false,
+            // A GPU runtime defines hundreds of these.
+            Matters::BySpelling => !is_shared,
+            Matters::Yes => true,
+        });
+    }
+    keep_units(inventory, &kept_units);
+    link
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Matters {
+    No,
+    BySpelling,
+    Yes,
+}
+
+/// A unit matters if it has to do with device code, or can make the host link take one that does.
+fn what_matters(inventory: &Inventory) -> (Vec<Matters>, Vec<bool>) {
+    let mut names: Vec<Matters> = inventory
+        .names
+        .iter()
+        .map(|(_, name)| if is_telling(name) { Matters::BySpelling } else { Matters::No })
+        .collect();
+    let device_symbols =
+        inventory.images.iter().flat_map(|image| &image.facts.symbols).map(|symbol| symbol.name);
+    let entries = inventory.units.iter().flat_map(|unit| &unit.host.entries).map(|entry| entry.name);
+    device_symbols.chain(entries).for_each(|name| names[name.index()] = Matters::Yes);
+
+    let mut users: HashMap<Name, Vec<UnitId>> = HashMap::default();
+    for unit in inventory.unit_ids() {
+        for symbol in inventory[unit].host.symbols.iter().filter(|symbol| !symbol.is_definition()) {
+            users.entry(symbol.name).or_default().push(unit);
+        }
+    }
+    let definitions =
+        |unit: UnitId| inventory[unit].host.symbols.iter().filter(|symbol| symbol.is_definition());
+    let has_device_code = |unit: &UnitId| {
+        let unit = &inventory[*unit];
+        !unit.images.is_empty() || !unit.host.sections.is_empty()
+    };
+    let mut units = vec![false; inventory.units.len()];
+    let mut waiting: Vec<UnitId> = inventory.unit_ids().filter(has_device_code).collect();
+    while let Some(unit) = waiting.pop() {
+        if std::mem::replace(&mut units[unit.index()], true) || inventory[unit].kind == UnitKind::ElfShared {
+            continue;
+        }
+        for symbol in definitions(unit) {
+            if let Some(users) = users.remove(&symbol.name) {
+                names[symbol.name.index()] = Matters::Yes;
+                waiting.extend(users);
+            }
+        }
+    }
+    // A host-only member can still decide whether another is needed, or explain a missing symbol.
+    for unit in inventory.unit_ids() {
+        units[unit.index()] |= inventory[unit].member.is_none()
+            || definitions(unit).any(|symbol| names[symbol.name.index()] == Matters::Yes);
+    }
+    let damaged = inventory.damage.iter().filter_map(|damage| damage.unit);
+    damaged
+        .chain(inventory.containers.iter().map(|container| container.unit))
+        .for_each(|unit| units[unit.index()] = true);
+    (names, units)
+}
+
+fn keep_units(inventory: &mut Inventory, kept: &[bool]) {
+    let mut kept_before = vec![0];
+    kept_before.extend(kept.iter().scan(0, |count, &is_kept| {
+        *count += u32::from(is_kept);
+        Some(*count)
+    }));
+    let renumber = |unit: &mut UnitId| *unit = UnitId(kept_before[unit.index()]);
+    for file in &mut inventory.files {
+        file.units = kept_before[file.units.start as usize]..kept_before[file.units.end as usize];
+    }
+    inventory.containers.iter_mut().for_each(|container| renumber(&mut container.unit));
+    inventory.images.iter_mut().for_each(|image| renumber(&mut image.unit));
+    inventory.damage.iter_mut().filter_map(|damage| damage.unit.as_mut()).for_each(renumber);
+    let mut kept = kept.iter();
+    inventory.units.retain(|_| kept.next() == Some(&true));
+}

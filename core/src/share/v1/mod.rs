@@ -1,0 +1,130 @@
+//! Version 1 of the saved report. Once released, a field keeps its name and meaning for good. A new
+//! fact is a new field with a default; any other change needs a new version beside this one.
+//!
+//! Names are short and defaults are left out, because the whole report has to fit in a link.
+
+mod codes;
+mod restore;
+mod save;
+
+use serde::{Deserialize, Serialize};
+
+pub const FORMAT: &str = "offlink-report";
+pub const VERSION: u32 = 1;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// A struct all of whose fields may be left out.
+macro_rules! record {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct $name {
+            $($(#[$field_doc])* #[serde(skip_serializing_if = "is_default")] $field: $type,)*
+        }
+    };
+}
+
+/// An index into [`Saved::names`], and the flags of [`codes::symbol_flags`].
+type Symbol = (u32, u32);
+
+record!(Saved {
+    format: String,
+    version: u32,
+    rules: Option<String>,
+    command: Vec<String>,
+    directory: Option<String>,
+    /// Whether a path that leads to no file is known to be absent.
+    complete: bool,
+    names: Vec<String>,
+    files: Vec<File>,
+    damage: Vec<Damage>,
+});
+
+record!(File {
+    path: String,
+    /// The paths that lead here, if that is not just `path`.
+    paths: Option<Vec<String>>,
+    size: u64,
+    kind: String,
+    /// For a script: whether each list is a group, and its words.
+    lists: Vec<(bool, Vec<String>)>,
+    units: Vec<Unit>,
+});
+
+record!(Unit {
+    member: Option<String>,
+    kind: String,
+    looks_like: Option<String>,
+    depth: u8,
+    producer: Option<String>,
+    symbols: Vec<Symbol>,
+    /// Name, offload kind, size, flags and index of the section.
+    entries: Vec<(u32, String, u64, u32, u32)>,
+    /// Name, size and entry size.
+    sections: Vec<(String, u64, Option<u8>)>,
+    containers: Vec<Container>,
+    images: Vec<Image>,
+});
+
+record!(Container {
+    format: String,
+    version: u32,
+    finished: bool,
+    /// Whether the wrapper reads it.
+    read: bool,
+    section: Option<String>,
+    size: u64,
+});
+
+record!(Image {
+    /// An index into its unit's containers.
+    container: u32,
+    format: String,
+    kind: String,
+    /// The offload binary's own offload kind and image kind.
+    raw: (u16, u16),
+    triple: String,
+    arch: String,
+    size: u64,
+    depth: u8,
+    relocatable: bool,
+    producer: Option<String>,
+    source: Option<String>,
+    /// The code object version.
+    abi: Option<u8>,
+    wave: Option<u8>,
+    attribute: Option<u8>,
+    symbols: Vec<Symbol>,
+    kernels: Vec<Kernel>,
+    uses: Option<Uses>,
+});
+
+record!(Kernel {
+    name: u32,
+    vgprs: Option<u32>,
+    sgprs: Option<u32>,
+    shared: Option<u64>,
+    scratch: Option<u64>,
+    spills: Option<u32>,
+    code: Option<u64>,
+});
+
+record!(Uses {
+    edges: Vec<(u32, u32)>,
+    roots: Vec<u32>,
+});
+
+record!(
+    /// Units and images are numbered through the whole report.
+    Damage {
+        file: u32,
+        unit: Option<u32>,
+        image: Option<u32>,
+        offset: u64,
+        cause: String,
+    }
+);

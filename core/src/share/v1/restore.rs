@@ -1,0 +1,215 @@
+//! From the saved form to a link. A report may come from anyone, so every index is checked.
+
+use foldhash::HashSet;
+
+use super::{Container, Damage, File, Image, Kernel, Saved, Symbol, Unit, codes};
+use crate::command::Command;
+use crate::inventory::{
+    self, ContainerFormat, ContainerId, Entry, FileId, FileKind, HostFacts, ImageFacts, ImageId, Inventory,
+    OffloadSection, ScriptList, Stage, UnitId, Uses,
+};
+use crate::link::Link;
+use crate::names::Name;
+use crate::share::{ShareError, Snapshot};
+
+/// A plan has a verdict for each image in each job. Real links stay far below these.
+const MAX_TARGETS: usize = 1_000;
+const MAX_VERDICTS: usize = 20_000_000;
+/// No sum of sizes this small can overflow.
+const MAX_SIZE: u64 = 1 << 42;
+
+type Restored<T> = Result<T, ShareError>;
+
+fn valid<T>(value: Option<T>, what: &str) -> Restored<T> {
+    value.ok_or_else(|| ShareError::Damaged(format!("it has an impossible {what}")))
+}
+
+fn index(index: u32, length: usize, what: &str) -> Restored<u32> {
+    valid(((index as usize) < length).then_some(index), what)
+}
+
+#[derive(Default)]
+struct Restorer {
+    inventory: Inventory,
+    names: Vec<Name>,
+}
+
+impl Saved {
+    pub fn restore(self) -> Restored<Snapshot> {
+        let mut restorer = Restorer::default();
+        restorer.names =
+            self.names.iter().map(|spelling| restorer.inventory.names.intern(spelling)).collect();
+        restorer.inventory.sees_everything = self.complete;
+        self.files.into_iter().try_for_each(|file| restorer.file(file))?;
+        self.damage.into_iter().try_for_each(|damage| restorer.damage(damage))?;
+
+        let inventory = restorer.inventory;
+        let command = Command { directory: self.directory, ..Command::parse(self.command) };
+        let targets: HashSet<_> = inventory.images.iter().map(|image| (&image.triple, &image.arch)).collect();
+        let targets = targets.len() + command.offload_archs().len() + command.requested_archs().len();
+        if targets > MAX_TARGETS || targets * inventory.images.len() > MAX_VERDICTS {
+            return Err(ShareError::Damaged(format!("it names {targets} targets, more than any link has")));
+        }
+        // Rules that a later release adds are inferred afresh, rather than a reason to refuse.
+        let rules = self.rules.and_then(|name| name.parse().ok());
+        Ok(Snapshot { link: Link { command, inventory }, rules })
+    }
+}
+
+impl Restorer {
+    fn name(&self, number: u32) -> Restored<Name> {
+        valid(self.names.get(number as usize).copied(), "symbol name")
+    }
+
+    fn symbols(&self, symbols: &[Symbol]) -> Restored<Vec<inventory::Symbol>> {
+        symbols.iter().map(|&(name, flags)| valid(codes::symbol(self.name(name)?, flags), "symbol")).collect()
+    }
+
+    fn file(&mut self, file: File) -> Restored<()> {
+        let id = FileId(self.inventory.files.len() as u32);
+        let script = |(is_group, words)| ScriptList { is_group, words };
+        let kind = match (file.kind.as_str(), file.units.len()) {
+            ("", 1) => Some(FileKind::Single),
+            ("archive", _) => Some(FileKind::Archive { thin: false }),
+            ("thin", _) => Some(FileKind::Archive { thin: true }),
+            ("script", 0) => Some(FileKind::Script(file.lists.into_iter().map(script).collect())),
+            ("unreadable", 0) => Some(FileKind::Unreadable),
+            _ => None,
+        };
+        let first = self.inventory.units.len() as u32;
+        file.units.into_iter().try_for_each(|unit| self.unit(id, unit))?;
+        let paths = file.paths.unwrap_or_else(|| vec![file.path.clone()]);
+        self.inventory.paths.extend(paths.into_iter().map(|path| (path, id)));
+        let units = first..self.inventory.units.len() as u32;
+        let size = file.size.min(MAX_SIZE);
+        self.inventory.files.push(inventory::File {
+            path: file.path,
+            size,
+            kind: valid(kind, "file")?,
+            units,
+        });
+        Ok(())
+    }
+
+    fn unit(&mut self, file: FileId, unit: Unit) -> Restored<()> {
+        let id = UnitId(self.inventory.units.len() as u32);
+        let entry = |(name, kind, size, flags, section): &(u32, String, u64, u32, u32)| {
+            let kind = valid(codes::offload_kind(kind), "offload kind")?;
+            let section = index(*section, unit.sections.len(), "entry table")?;
+            Ok(Entry { name: self.name(*name)?, kind, size: *size, flags: *flags, section })
+        };
+        let section = |(name, size, entry_size): (String, u64, _)| OffloadSection {
+            name,
+            size: size.min(MAX_SIZE),
+            entry_size,
+        };
+        let host = HostFacts {
+            depth: valid(codes::depth(unit.depth), "depth")?,
+            producer: unit.producer,
+            symbols: self.symbols(&unit.symbols)?,
+            entries: unit.entries.iter().map(entry).collect::<Restored<_>>()?,
+            sections: unit.sections.into_iter().map(section).collect(),
+        };
+        let first_container = self.inventory.containers.len() as u32;
+        let first_image = self.inventory.images.len() as u32;
+        for image in unit.images {
+            let container = first_container + index(image.container, unit.containers.len(), "container")?;
+            let image = self.image(id, ContainerId(container), image)?;
+            self.inventory.images.push(image);
+        }
+        for saved in unit.containers {
+            self.inventory.containers.push(container(id, saved)?);
+        }
+        self.inventory.units.push(inventory::Unit {
+            file,
+            member: unit.member,
+            kind: valid(codes::unit_kind(&unit.kind), "kind of file")?,
+            looks_like: unit.looks_like,
+            location: Default::default(),
+            images: first_image..self.inventory.images.len() as u32,
+            host,
+        });
+        Ok(())
+    }
+
+    fn image(&self, unit: UnitId, container: ContainerId, image: Image) -> Restored<inventory::Image> {
+        let uses = image.uses.map(|uses| Uses { edges: uses.edges, roots: uses.roots });
+        for uses in uses.iter() {
+            let mut nodes =
+                uses.edges.iter().flat_map(|&(user, used)| [user, used]).chain(uses.roots.iter().copied());
+            nodes.try_for_each(|node| index(node, image.symbols.len(), "reference").map(drop))?;
+            valid(uses.edges.is_sorted().then_some(()), "order of references")?;
+        }
+        let facts = ImageFacts {
+            depth: valid(codes::depth(image.depth), "depth")?,
+            relocatable: image.relocatable,
+            symbols: self.symbols(&image.symbols)?,
+            producer: image.producer,
+            source_name: image.source,
+            code_object_version: image.abi,
+            wavefront_size: image.wave,
+            newest_attribute: image.attribute,
+            kernels: image.kernels.iter().map(|kernel| self.kernel(kernel)).collect::<Restored<_>>()?,
+            uses,
+        };
+        Ok(inventory::Image {
+            unit,
+            container,
+            format: valid(codes::image_format(&image.format), "image format")?,
+            kind: valid(codes::offload_kind(&image.kind), "offload kind")?,
+            raw_kind: image.raw.0,
+            raw_image_kind: image.raw.1,
+            triple: image.triple,
+            arch: image.arch,
+            size: image.size.min(MAX_SIZE),
+            location: Default::default(),
+            facts,
+        })
+    }
+
+    fn kernel(&self, kernel: &Kernel) -> Restored<inventory::Kernel> {
+        Ok(inventory::Kernel {
+            name: self.name(kernel.name)?,
+            vector_registers: kernel.vgprs,
+            scalar_registers: kernel.sgprs,
+            shared_bytes: kernel.shared,
+            scratch_bytes: kernel.scratch,
+            spills: kernel.spills,
+            code_bytes: kernel.code.map(|bytes| bytes.min(MAX_SIZE)),
+        })
+    }
+
+    fn damage(&mut self, damage: Damage) -> Restored<()> {
+        let inventory = &mut self.inventory;
+        let within = |at: Option<u32>, length| at.map(|at| index(at, length, "place of damage")).transpose();
+        let restored = inventory::Damage {
+            file: FileId(index(damage.file, inventory.files.len(), "place of damage")?),
+            unit: within(damage.unit, inventory.units.len())?.map(UnitId),
+            image: within(damage.image, inventory.images.len())?.map(ImageId),
+            offset: damage.offset,
+            cause: damage.cause,
+        };
+        inventory.damage.push(restored);
+        Ok(())
+    }
+}
+
+fn container(unit: UnitId, saved: Container) -> Restored<inventory::Container> {
+    let format = match saved.format.as_str() {
+        "" => Some(ContainerFormat::OffloadBinary { version: saved.version }),
+        "bundle" => Some(ContainerFormat::Bundle { compressed: false }),
+        "compressed" => Some(ContainerFormat::Bundle { compressed: true }),
+        "sections" => Some(ContainerFormat::BundleSections),
+        "fatbin" => Some(ContainerFormat::Fatbin),
+        "none" => Some(ContainerFormat::None),
+        _ => None,
+    };
+    Ok(inventory::Container {
+        unit,
+        format: valid(format, "container format")?,
+        stage: if saved.finished { Stage::Finished } else { Stage::Linkable },
+        wrapper_reads: saved.read,
+        section: saved.section,
+        stored_size: saved.size.min(MAX_SIZE),
+    })
+}

@@ -1,0 +1,184 @@
+//! From a link to its saved form.
+
+use super::{Container, Damage, FORMAT, File, Image, Kernel, Saved, Symbol, Unit, Uses, VERSION, codes};
+use crate::inventory::{self, ContainerFormat, ContainerId, FileKind, Inventory, Stage, UnitId};
+use crate::link::Link;
+use crate::names::Name;
+use crate::rules::RuleSet;
+
+/// Numbers the names in the order of their first use, and so leaves out those that nothing uses.
+struct Saver<'a> {
+    inventory: &'a Inventory,
+    numbers: Vec<Option<u32>>,
+    names: Vec<String>,
+    containers_of: Vec<Vec<ContainerId>>,
+}
+
+impl Saved {
+    pub fn of(link: &Link, rules: Option<RuleSet>) -> Self {
+        let inventory = &link.inventory;
+        let mut containers_of = vec![Vec::new(); inventory.units.len()];
+        for (container, index) in inventory.containers.iter().zip(0..) {
+            containers_of[container.unit.index()].push(ContainerId(index));
+        }
+        let mut paths_of = vec![Vec::new(); inventory.files.len()];
+        for (path, file) in &inventory.paths {
+            paths_of[file.index()].push(path.clone());
+        }
+        let mut saver =
+            Saver { inventory, numbers: vec![None; inventory.names.len()], names: Vec::new(), containers_of };
+        let files =
+            inventory.files.iter().zip(paths_of).map(|(file, paths)| saver.file(file, paths)).collect();
+        let damage = |damage: &inventory::Damage| Damage {
+            file: damage.file.0,
+            unit: damage.unit.map(|unit| unit.0),
+            image: damage.image.map(|image| image.0),
+            offset: damage.offset,
+            cause: damage.cause.clone(),
+        };
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            rules: rules.map(|rules| rules.name().into()),
+            command: link.command.words(),
+            directory: link.command.directory.clone(),
+            complete: inventory.sees_everything,
+            names: saver.names,
+            files,
+            damage: inventory.damage.iter().map(damage).collect(),
+        }
+    }
+}
+
+impl Saver<'_> {
+    fn name(&mut self, name: Name) -> u32 {
+        *self.numbers[name.index()].get_or_insert_with(|| {
+            self.names.push(self.inventory.names[name].into());
+            self.names.len() as u32 - 1
+        })
+    }
+
+    fn symbols(&mut self, symbols: &[inventory::Symbol]) -> Vec<Symbol> {
+        symbols.iter().map(|symbol| (self.name(symbol.name), codes::symbol_flags(symbol))).collect()
+    }
+
+    fn file(&mut self, file: &inventory::File, paths: Vec<String>) -> File {
+        let (kind, lists) = match &file.kind {
+            FileKind::Single => ("", &[][..]),
+            FileKind::Archive { thin: false } => ("archive", &[][..]),
+            FileKind::Archive { thin: true } => ("thin", &[][..]),
+            FileKind::Script(lists) => ("script", lists.as_slice()),
+            FileKind::Unreadable => ("unreadable", &[][..]),
+        };
+        File {
+            path: file.path.clone(),
+            paths: (paths != std::slice::from_ref(&file.path)).then_some(paths),
+            size: file.size,
+            kind: kind.into(),
+            lists: lists.iter().map(|list| (list.is_group, list.words.clone())).collect(),
+            units: file.unit_ids().map(|unit| self.unit(unit)).collect(),
+        }
+    }
+
+    fn unit(&mut self, id: UnitId) -> Unit {
+        let inventory = self.inventory;
+        let inventory::Unit { member, kind, looks_like, host, file: _, location: _, images: _ } =
+            &inventory[id];
+        let inventory::HostFacts { depth, producer, symbols, entries, sections } = host;
+        let containers = std::mem::take(&mut self.containers_of[id.index()]);
+        Unit {
+            member: member.clone(),
+            kind: codes::unit_kind_code(*kind),
+            looks_like: looks_like.clone(),
+            depth: codes::depth_code(*depth),
+            producer: producer.clone(),
+            symbols: self.symbols(symbols),
+            entries: (entries.iter())
+                .map(|entry| {
+                    (
+                        self.name(entry.name),
+                        codes::offload_kind_code(entry.kind),
+                        entry.size,
+                        entry.flags,
+                        entry.section,
+                    )
+                })
+                .collect(),
+            sections: sections
+                .iter()
+                .map(|section| (section.name.clone(), section.size, section.entry_size))
+                .collect(),
+            containers: containers.iter().map(|&id| container(&inventory[id])).collect(),
+            images: inventory[id]
+                .image_ids()
+                .map(|image| self.image(&inventory[image], &containers))
+                .collect(),
+        }
+    }
+
+    fn image(&mut self, image: &inventory::Image, containers: &[ContainerId]) -> Image {
+        // Naming every field makes a new fact a compile error here until it is saved too.
+        let inventory::ImageFacts {
+            depth,
+            relocatable,
+            symbols,
+            producer,
+            source_name,
+            code_object_version,
+            wavefront_size,
+            newest_attribute,
+            kernels,
+            uses,
+        } = &image.facts;
+        Image {
+            container: containers.partition_point(|&container| container < image.container) as u32,
+            format: codes::image_format_code(image.format),
+            kind: codes::offload_kind_code(image.kind),
+            raw: (image.raw_kind, image.raw_image_kind),
+            triple: image.triple.clone(),
+            arch: image.arch.clone(),
+            size: image.size,
+            depth: codes::depth_code(*depth),
+            relocatable: *relocatable,
+            producer: producer.clone(),
+            source: source_name.clone(),
+            abi: *code_object_version,
+            wave: *wavefront_size,
+            attribute: *newest_attribute,
+            symbols: self.symbols(symbols),
+            kernels: kernels.iter().map(|kernel| self.kernel(kernel)).collect(),
+            uses: uses.as_ref().map(|uses| Uses { edges: uses.edges.clone(), roots: uses.roots.clone() }),
+        }
+    }
+
+    fn kernel(&mut self, kernel: &inventory::Kernel) -> Kernel {
+        Kernel {
+            name: self.name(kernel.name),
+            vgprs: kernel.vector_registers,
+            sgprs: kernel.scalar_registers,
+            shared: kernel.shared_bytes,
+            scratch: kernel.scratch_bytes,
+            spills: kernel.spills,
+            code: kernel.code_bytes,
+        }
+    }
+}
+
+fn container(container: &inventory::Container) -> Container {
+    let (format, version) = match container.format {
+        ContainerFormat::OffloadBinary { version } => ("", version),
+        ContainerFormat::Bundle { compressed: false } => ("bundle", 0),
+        ContainerFormat::Bundle { compressed: true } => ("compressed", 0),
+        ContainerFormat::BundleSections => ("sections", 0),
+        ContainerFormat::Fatbin => ("fatbin", 0),
+        ContainerFormat::None => ("none", 0),
+    };
+    Container {
+        format: format.into(),
+        version,
+        finished: container.stage == Stage::Finished,
+        read: container.wrapper_reads,
+        section: container.section.clone(),
+        size: container.stored_size,
+    }
+}
