@@ -1,11 +1,100 @@
 //! `offlink extract`.
 
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use offlink_core::internal::findings;
+use offlink_core::internal::inventory::{ImageId, Inventory, Payloads};
+use offlink_core::internal::listing;
+use offlink_core::internal::target::TargetId;
+use offlink_core::internal::text::{and_list, printable};
+
+use super::list::Inputs;
+use crate::files::FileSystem;
+use crate::terminal;
 
 /// Writes the images of files out, decompressed
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Only the images for a target such as gfx90a, gfx90a:xnack+ or sm_80
+    #[arg(long, value_name = "TARGET")]
+    arch: Option<TargetId>,
+    /// The folder to write to. It is created if needed, and nothing in it is overwritten
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Objects, archives, libraries, programs or containers
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this build has no `extract` command")
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut inputs = Inputs::load(&args.files);
+    let inventory = &mut inputs.inventory;
+    for file in inventory.file_ids() {
+        if listing::is_readable(inventory, file) && listing::images_of(inventory, file).is_empty() {
+            let line = format!("{}: {}", inventory[file].path, listing::describe_file(inventory, file));
+            terminal::eprint(&format!("{}\n", printable(&line)));
+        }
+    }
+    let is_wanted =
+        |&id: &ImageId| args.arch.as_ref().is_none_or(|arch| listing::is_for_target(&inventory[id], arch));
+    let images: Vec<ImageId> = inventory.image_ids().filter(is_wanted).collect();
+    let unmatched = args.arch.filter(|_| images.is_empty());
+    if let Some(arch) = &unmatched {
+        terminal::error(&anyhow!("no image is for {arch}{}", other_targets(inventory)));
+    }
+    if !images.is_empty() {
+        fs::create_dir_all(&args.output)
+            .with_context(|| format!("cannot create {}", args.output.display()))?;
+    }
+    let mut payloads = Payloads::new(&FileSystem);
+    for image in images {
+        match payloads.read(inventory, image) {
+            Ok(bytes) => {
+                let path = write_new(&args.output, listing::extraction_name(inventory, image), &bytes)?;
+                terminal::print(&format!("{}\n", printable(&path.to_string_lossy())))?;
+            }
+            Err(fault) => inventory.record_damage(image, fault),
+        }
+    }
+    terminal::eprint(&findings::diagnostics(&findings::damage(inventory)));
+    Ok(inputs.status(unmatched.is_some()))
+}
+
+fn other_targets(inventory: &Inventory) -> String {
+    let groups = listing::by_target(inventory, &inventory.image_ids().collect::<Vec<_>>());
+    let mut names: Vec<_> =
+        groups.iter().map(|it| if it.arch.is_empty() { &it.triple } else { &it.arch }).collect();
+    names.dedup();
+    if names.is_empty() { String::new() } else { format!("; there is only {}", and_list(names, 16)) }
+}
+
+/// Writes under the first name that is free. A file that has these very bytes already serves, so
+/// that running the command twice changes nothing.
+fn write_new(folder: &Path, (stem, extension): (String, &str), bytes: &[u8]) -> anyhow::Result<PathBuf> {
+    let mut path = folder.join(format!("{stem}.{extension}"));
+    let mut attempt = 1;
+    loop {
+        let outcome = match File::create_new(&path) {
+            Ok(mut file) => file.write_all(bytes).inspect_err(|_| _ = fs::remove_file(&path)),
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
+            Err(_) if holds(&path, bytes) => Ok(()),
+            Err(_) => {
+                attempt += 1;
+                path = folder.join(format!("{stem}-{attempt}.{extension}"));
+                continue;
+            }
+        };
+        outcome.with_context(|| format!("cannot write {}", path.display()))?;
+        return Ok(path);
+    }
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::symlink_metadata(path)
+        .is_ok_and(|metadata| metadata.is_file() && metadata.len() == bytes.len() as u64)
+        && fs::read(path).is_ok_and(|stored| stored == bytes)
 }

@@ -1,11 +1,96 @@
 //! `offlink list`.
 
+use std::fs;
 use std::process::ExitCode;
+
+use anyhow::anyhow;
+use offlink_core::internal::findings;
+use offlink_core::internal::inventory::{Depth, Inventory};
+use offlink_core::internal::listing::{self, Gpu, Listing, Options};
+
+use crate::files::FileSystem;
+use crate::terminal;
 
 /// Shows what device code is inside files
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Show every image, with its place and producer
+    #[arg(long)]
+    images: bool,
+    /// Show the symbols of every image
+    #[arg(long)]
+    symbols: bool,
+    /// Show the kernels by target, with their registers and memory
+    #[arg(long)]
+    kernels: bool,
+    /// Check that the code runs on a GPU such as gfx90a:xnack+ or sm_89, and exit 1 if not
+    #[arg(long, value_name = "TARGET")]
+    gpu: Option<Gpu>,
+    /// Objects, archives, libraries, programs, containers or images
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this build has no `list` command")
+/// Files that were named on the command line, read as far as that was possible.
+pub struct Inputs {
+    pub inventory: Inventory,
+    all_are_readable: bool,
+}
+
+impl Inputs {
+    /// Reports at once the files that are missing or of no known format.
+    pub fn load(paths: &[String]) -> Self {
+        let mut inputs = Self { inventory: Inventory::default(), all_are_readable: true };
+        for path in paths {
+            let inventory = &mut inputs.inventory;
+            let cause = match inventory.load(path, &FileSystem, Depth::Containers) {
+                Some(file) if listing::is_readable(inventory, file) => continue,
+                Some(file) if inventory.damage.iter().any(|damage| damage.file == file) => None,
+                Some(file) => Some(listing::describe_file(inventory, file)),
+                None => Some(why_absent(path)),
+            };
+            if let Some(cause) = cause {
+                terminal::error(&anyhow!("{path}: {cause}"));
+            }
+            inputs.all_are_readable = false;
+        }
+        inputs
+    }
+
+    /// 2 if a whole file was unreadable, and 1 if part of one was or `has_failed` is set.
+    pub fn status(&self, has_failed: bool) -> ExitCode {
+        match self.all_are_readable {
+            true => u8::from(has_failed || !self.inventory.damage.is_empty()).into(),
+            false => 2.into(),
+        }
+    }
+}
+
+fn why_absent(path: &str) -> String {
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.is_dir() => "it is a directory; name the files in it".into(),
+        Ok(_) => "it is not a regular file".into(),
+        Err(error) => error.to_string(),
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let options =
+        Options { images: args.images, symbols: args.symbols, kernels: args.kernels, gpu: args.gpu };
+    let mut inputs = Inputs::load(&args.files);
+    let inventory = &mut inputs.inventory;
+    let images: Vec<_> = inventory.image_ids().collect();
+    inventory.deepen(&FileSystem, options.depth(), &images);
+    let findings = findings::damage(inventory);
+    if args.json {
+        terminal::print_json(&Listing::new(inventory, &options, &findings))?;
+    } else {
+        terminal::print(&listing::text(inventory, &options))?;
+        terminal::eprint(&findings::diagnostics(&findings));
+    }
+    let misses_gpu = options.gpu.is_some_and(|gpu| !gpu.runs_everything(inventory));
+    Ok(inputs.status(misses_gpu))
 }

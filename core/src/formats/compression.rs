@@ -1,6 +1,7 @@
 //! The three codecs that bundles and fatbins use. None may write more than was declared.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
@@ -37,7 +38,7 @@ impl Codec {
 pub fn expand(codec: Codec, input: &[u8], size: u64) -> Result<(Vec<u8>, u64)> {
     let (output, length) = match codec {
         Codec::Zlib => expand_zlib(input, size)?,
-        Codec::Zstd => expand_zstd(input, size)?,
+        Codec::Zstd => expand_zstd(input, size, room_for(size)?)?,
         Codec::Lz4 => (expand_lz4(input, size)?, input.len()),
     };
     let (name, found) = (codec.name(), output.len() as u64);
@@ -68,13 +69,12 @@ fn expand_zlib(input: &[u8], size: u64) -> Result<(Vec<u8>, usize)> {
     Ok((output, read))
 }
 
-fn expand_zstd(input: &[u8], size: u64) -> Result<(Vec<u8>, usize)> {
+fn expand_zstd(input: &[u8], size: u64, mut output: Vec<u8>) -> Result<(Vec<u8>, usize)> {
     const USUAL_WINDOW: u64 = 128 << 20;
     let mut decoder = FrameDecoder::new();
     decoder.set_max_window_size(size.saturating_mul(2).max(USUAL_WINDOW));
     let mut rest = input;
     decoder.init(&mut rest).map_err(|error| Codec::Zstd.corrupt(error))?;
-    let mut output = room_for(size)?;
     while !decoder.is_finished() {
         let step = BlockDecodingStrategy::UptoBytes(1 << 20);
         decoder.decode_blocks(&mut rest, step).map_err(|error| Codec::Zstd.corrupt(error))?;
@@ -85,21 +85,38 @@ fn expand_zstd(input: &[u8], size: u64) -> Result<(Vec<u8>, usize)> {
     Ok((output, input.len() - rest.len()))
 }
 
-/// The length of the zstd frame that starts `data`, from its block headers alone.
-pub fn zstd_frame_size(data: Region) -> Result<u64> {
+/// Walks the zstd frame that starts `data` by its headers alone, to its last block or to the first
+/// that ends past `enough` bytes. Gives that block's range, and the size of the checksum.
+fn walk_zstd(data: Region, enough: u64) -> Result<(Range<u64>, u64)> {
     const CHECKSUM: u8 = 4;
     const RUN: u32 = 1;
     let descriptor = data.read(4, 1, "the zstd frame")?[0];
     let is_single_segment = descriptor & 0x20 != 0;
     let dictionary = [0, 1, 2, 4][usize::from(descriptor & 3)];
     let content_size = [u64::from(is_single_segment), 2, 4, 8][usize::from(descriptor >> 6)];
-    let mut end = 5 + u64::from(!is_single_segment) + dictionary + content_size;
+    let mut start = 5 + u64::from(!is_single_segment) + dictionary + content_size;
     loop {
-        let bytes = data.read(end, 3, "a zstd block")?;
+        let bytes = data.read(start, 3, "a zstd block")?;
         let header = u32::from(bytes.u16_at(0)) | u32::from(bytes[2]) << 16;
-        end += 3 + if header >> 1 & 3 == RUN { 1 } else { u64::from(header >> 3) };
-        if header & 1 != 0 {
-            return Ok(end + u64::from(descriptor & CHECKSUM));
+        let end = start + 3 + if header >> 1 & 3 == RUN { 1 } else { u64::from(header >> 3) };
+        if header & 1 != 0 || end > enough {
+            return Ok((start..end, (descriptor & CHECKSUM).into()));
         }
+        start = end;
     }
+}
+
+/// The length of the zstd frame that starts `data`.
+pub fn zstd_frame_size(data: Region) -> Result<u64> {
+    walk_zstd(data, u64::MAX).map(|(last, checksum)| last.end + checksum)
+}
+
+/// The first bytes of what a zstd frame expands to. The decoder holds back a whole window, which
+/// is often everything, so it is given a frame that ends early.
+pub fn zstd_start(data: Region, size: u64) -> Result<Vec<u8>> {
+    let (last, checksum) = walk_zstd(data, 2048)?;
+    let mut frame = data.read(0, last.end, "a zstd block")?.into_vec();
+    frame[last.start as usize] |= 1;
+    frame.resize(frame.len() + checksum as usize, 0);
+    Ok(expand_zstd(&frame, size, Vec::new())?.0)
 }

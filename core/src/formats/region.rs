@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use super::reader::{Bytes, LARGEST_WINDOW, Reader};
-use super::{Fault, Result, compression, ensure, fault, limits};
+use super::{Codec, Fault, Result, compression, ensure, fault, limits};
 use crate::inventory::{Encoding, Location};
 use crate::text::byte_size;
 
 pub struct Decoded {
+    /// Only the first of them, after [`Region::decode_start`].
     pub bytes: Vec<u8>,
     pub origin: Location,
 }
@@ -29,7 +30,12 @@ impl<'a> Region<'a> {
 
     /// The whole of something that was decoded from this region's file.
     pub fn over(self, decoded: &'a Decoded) -> Self {
-        Self { decoded: Some(decoded), start: 0, size: decoded.bytes.len() as u64, ..self }
+        Self {
+            decoded: Some(decoded),
+            start: 0,
+            size: decoded.origin.steps.last().map_or(0, |step| step.size),
+            ..self
+        }
     }
 
     pub fn size(self) -> u64 {
@@ -90,7 +96,10 @@ impl<'a> Region<'a> {
     pub fn bytes(self) -> Result<Bytes<'a>> {
         self.reader.spend(self.size)?;
         match self.decoded {
-            Some(decoded) => Ok(Bytes::Borrowed(&decoded.bytes[self.start as usize..][..self.size as usize])),
+            Some(Decoded { bytes, .. }) => {
+                ensure!(self.start + self.size <= bytes.len() as u64, "it was not expanded that far");
+                Ok(Bytes::Borrowed(&bytes[self.start as usize..][..self.size as usize]))
+            }
             None if self.is_empty() => Ok(Bytes::Borrowed(&[])),
             None => self.reader.read(self.start, self.size),
         }
@@ -150,6 +159,13 @@ impl<'a> Region<'a> {
             byte_size(limits::EXPANDED_SIZE)
         );
         self.reader.spend(expanded_size)
+    }
+
+    /// Decodes only the first bytes, if the encoding allows that.
+    pub fn decode_start(self, encoding: Encoding) -> Option<Decoded> {
+        let Encoding::Compressed { codec: Codec::Zstd, expanded_size } = encoding else { return None };
+        let bytes = compression::zstd_start(self, expanded_size).ok()?;
+        Some(Decoded { bytes, origin: self.location().decoded(encoding) })
     }
 
     pub fn decode(self, encoding: Encoding) -> Result<Decoded> {

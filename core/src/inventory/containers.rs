@@ -15,6 +15,9 @@ use crate::formats::{Result, ensure, fault, limits};
 /// the first image of a bundle speaks for the others of its triple, until they are read.
 const SAMPLED_SECTION_SIZE: u64 = 256 << 20;
 
+/// Likewise, a compressed bundle this large is expanded only as far as its first image.
+const SAMPLED_EXPANSION: u64 = 4 << 20;
+
 /// What the surroundings of a container say about it.
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
@@ -107,8 +110,19 @@ impl Scan<'_> {
         stored: Region,
         place: Place,
     ) -> Result<()> {
-        let decoded = compressed.stream.decode(compressed.encoding)?;
-        let data = compressed.stream.over(&decoded);
+        let (stream, encoding) = (compressed.stream, compressed.encoding);
+        if encoding.decoded_size() >= SAMPLED_EXPANSION && place.stage != Some(Stage::Linkable) {
+            stream.admit(encoding.decoded_size())?;
+            if let Some(start) = stream.decode_start(encoding)
+                && let Some(bundle) = uniform_bundle(stream.over(&start))
+            {
+                let images = self.bundle_images(&bundle, stream.over(&start), place, true);
+                self.container(ContainerFormat::Bundle { compressed: true }, stored, place, images);
+                return Ok(());
+            }
+        }
+        let decoded = stream.decode(encoding)?;
+        let data = stream.over(&decoded);
         ensure!(Magic::of(data)? == Magic::Bundle, "the compressed bundle does not expand to a bundle");
         self.bundle(&Bundle::parse(data)?, data, Some(stored), place);
         Ok(())
@@ -253,6 +267,18 @@ impl Scan<'_> {
         }
         Ok(())
     }
+}
+
+/// The bundle that starts `data`, if its first image is linked GPU code and speaks for all.
+fn uniform_bundle(data: Region) -> Option<Bundle> {
+    let bundle =
+        Bundle::parse(data).ok().filter(|_| Magic::of(data).is_ok_and(|magic| magic == Magic::Bundle))?;
+    let mut entries = bundle.entries.iter().filter(|entry| entry.size > 0);
+    let first = entries.next().filter(|entry| !bundle::is_host(&entry.id))?;
+    let magic = Magic::of(data.after(first.offset).first(first.size)).ok()?;
+    let triple = bundle::image(&first.id, data).triple;
+    let is_uniform = entries.all(|entry| bundle::image(&entry.id, data).triple == triple);
+    (is_uniform && magic.is_gpu_elf() && magic.is_linked_elf()).then_some(bundle)
 }
 
 /// The stage of a bundle or fatbin that is a file of its own: finished, unless its code still

@@ -104,13 +104,25 @@ impl Inventory {
             });
             match outcome {
                 Ok((format, facts)) => (image.format, image.facts) = (format, facts),
-                Err(Fault { cause, offset }) => {
+                Err(fault) => {
                     image.facts.depth = depth;
-                    let offset = offset.unwrap_or(image.location.offset);
-                    self.damage.push(Damage { file, unit: Some(image.unit), image: Some(id), offset, cause });
+                    self.damage.push(self.damage_of(id, fault));
                 }
             }
         }
+    }
+
+    /// Notes that an image cannot be read, unless that is known.
+    pub fn record_damage(&mut self, image: ImageId, fault: Fault) {
+        if !self.damage.iter().any(|damage| damage.image == Some(image)) {
+            self.damage.push(self.damage_of(image, fault));
+        }
+    }
+
+    fn damage_of(&self, image: ImageId, fault: Fault) -> Damage {
+        let (file, unit) = (self.file_of(image), Some(self[image].unit));
+        let offset = fault.offset.unwrap_or(self[image].location.offset);
+        Damage { file, unit, image: Some(image), offset, cause: fault.cause }
     }
 
     /// Brings a file that was loaded before to where loading it at `depth` would have.

@@ -2,7 +2,7 @@
 
 use super::containers::Place;
 use super::load::Scan;
-use super::{ContainerFormat, Depth, HostFacts, OffloadKind, Stage, UnitKind};
+use super::{ContainerFormat, Depth, HostFacts, OffloadKind, OffloadSection, Stage, UnitKind};
 use crate::formats::bitcode::{self, Bitcode};
 use crate::formats::bundle::{self, Bundle};
 use crate::formats::coff::Coff;
@@ -109,10 +109,25 @@ impl Scan<'_> {
         Ok(true)
     }
 
+    /// Noted at every depth, so that a listing can say why it finds no code.
+    fn empty_section(&mut self, name: &str) {
+        if let Some(unit) = self.unit {
+            self.inventory[unit].host.sections.push(OffloadSection {
+                name: name.into(),
+                size: 0,
+                entry_size: None,
+            });
+        }
+    }
+
     fn sections(&mut self, sections: Vec<DeviceSection>, file: Region) {
         let mut bundled = Vec::new();
         for DeviceSection { name, holds, data, encoding } in sections {
             let outcome = data.and_then(|data| match holds {
+                Holds::Containers { .. } if data.is_empty() => {
+                    self.empty_section(&name);
+                    Ok(())
+                }
                 Holds::Containers { stage, wrapper_reads } => {
                     let place = Place { section: Some(&name), stage: Some(stage), wrapper_reads };
                     let decoded = encoding.map(|encoding| data.decode(encoding)).transpose()?;

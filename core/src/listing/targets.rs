@@ -1,0 +1,71 @@
+//! Images grouped by what they run on.
+
+use foldhash::HashMap;
+
+use super::stage_name;
+use crate::inventory::{Image, ImageFormat, ImageId, Inventory, OffloadKind, Stage};
+
+/// The images that are alike in everything but their code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TargetGroup {
+    pub triple: String,
+    pub arch: String,
+    pub format: ImageFormat,
+    pub kind: OffloadKind,
+    pub stage: Stage,
+    pub images: Vec<ImageId>,
+    /// After decompression.
+    pub size: u64,
+}
+
+/// The target ID, or the triple if there is no ID. PTX and LTO-IR are marked, because they sit
+/// beside cubins of the same SM.
+pub fn target_label(image: &Image) -> String {
+    let name = match (image.arch.as_str(), image.triple.as_str()) {
+        ("", "") => "no target",
+        ("" | "generic", triple) if !triple.is_empty() => triple,
+        (arch, _) => arch,
+    };
+    match image.format {
+        ImageFormat::Ptx | ImageFormat::LtoIr => format!("{name} ({})", image.format.name()),
+        _ => name.into(),
+    }
+}
+
+/// Puts `gfx90a` before `gfx1030`, and `sm_90a` before `sm_100`.
+pub(super) fn age_order(arch: &str) -> (&str, usize, &str) {
+    let (prefix, rest) = arch.split_at(arch.find(|c: char| c.is_ascii_digit()).unwrap_or(arch.len()));
+    let radix = if prefix == "gfx" { 16 } else { 10 };
+    (prefix, rest.chars().take_while(|c| c.is_digit(radix)).count(), rest)
+}
+
+/// Groups by triple, then from the oldest processor to the newest.
+pub fn by_target(inventory: &Inventory, images: &[ImageId]) -> Vec<TargetGroup> {
+    let mut groups: Vec<TargetGroup> = Vec::new();
+    let mut indices = HashMap::default();
+    for &id in images {
+        let Image { triple, arch, format, kind, size, .. } = &inventory[id];
+        let stage = inventory.container_of(id).stage;
+        let index = *indices.entry((triple, arch, format, kind, stage_name(stage))).or_insert(groups.len());
+        if index == groups.len() {
+            let (triple, arch) = (triple.clone(), arch.clone());
+            groups.push(TargetGroup {
+                triple,
+                arch,
+                format: *format,
+                kind: *kind,
+                stage,
+                images: Vec::new(),
+                size: 0,
+            });
+        }
+        groups[index].images.push(id);
+        groups[index].size = groups[index].size.saturating_add(*size);
+    }
+    groups.sort_by(|a, b| order(a).cmp(&order(b)));
+    groups
+}
+
+fn order(group: &TargetGroup) -> impl Ord {
+    (&group.triple, age_order(&group.arch), group.format.name(), group.kind, stage_name(group.stage))
+}
