@@ -1,0 +1,193 @@
+//! Matches the names in a command to dropped files. A browser reveals only the end of a file's
+//! path, and the command may come from another computer, so the longest common ending decides.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io;
+
+use crate::source::{Resolver, Source};
+
+/// Things that were dropped, each under a path such as `app.o` or `build/lib/libmath.a`.
+#[derive(Clone, Debug)]
+pub struct DroppedFiles<T> {
+    files: Vec<(String, T)>,
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+/// How well two paths match; greater is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    shared: usize,
+    /// One path is wholly the end of the other.
+    agrees: bool,
+    unshared: Reverse<usize>,
+}
+
+fn components(path: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts
+}
+
+fn likeness(one: &str, other: &str) -> Likeness {
+    let [one, other] = [one, other].map(|path| {
+        let mut parts = components(path);
+        parts.retain(|part| *part != "..");
+        parts
+    });
+    let shared = one.iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count();
+    Likeness {
+        shared,
+        agrees: shared == one.len().min(other.len()),
+        unshared: Reverse(one.len() + other.len() - 2 * shared),
+    }
+}
+
+/// Whether two names in one command can be spellings of the same file.
+fn may_be_one_file(one: &str, other: &str) -> bool {
+    let is_absolute = |path: &str| path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
+    if is_absolute(one) == is_absolute(other) {
+        components(one) == components(other)
+    } else {
+        likeness(one, other).agrees
+    }
+}
+
+impl<T> FromIterator<(String, T)> for DroppedFiles<T> {
+    fn from_iter<I: IntoIterator<Item = (String, T)>>(files: I) -> Self {
+        let files: Vec<_> = files.into_iter().collect();
+        let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+        for (index, (path, _)) in files.iter().enumerate() {
+            by_name.entry(crate::text::file_name(path).into()).or_default().push(index);
+        }
+        Self { files, by_name }
+    }
+}
+
+impl<T> DroppedFiles<T> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.files.iter().map(|(path, item)| (path.as_str(), item))
+    }
+
+    /// The dropped file that `name` most likely means, with its path.
+    pub fn find(&self, name: &str) -> Option<(&str, &T)> {
+        let candidates = self.by_name.get(crate::text::file_name(name))?;
+        let best = candidates.iter().min_by_key(|&&index| Reverse(likeness(name, &self.files[index].0)))?;
+        let (path, item) = &self.files[*best];
+        Some((path, item))
+    }
+
+    /// Of the names that one command leads to, those that have to go without a file because
+    /// another name has a better claim to it: `a/util.o` and `b/util.o` are two files, even if
+    /// only one `util.o` was dropped. `stated` are the inputs; the rest are guesses of a search.
+    pub fn outbid<'a>(&self, asked: &'a [String], stated: &BTreeSet<String>) -> BTreeSet<&'a str> {
+        let mut claims: BTreeMap<&str, Vec<(&str, Likeness)>> = BTreeMap::new();
+        for name in asked {
+            if let Some((path, _)) = self.find(name) {
+                claims.entry(path).or_default().push((name, likeness(name, path)));
+            }
+        }
+        let mut losers = BTreeSet::new();
+        for rivals in claims.values() {
+            let most_shared = rivals.iter().map(|(_, likeness)| likeness.shared).max();
+            let inputs = rivals.iter().filter(|(name, _)| stated.contains(*name));
+            let owner = inputs.min_by_key(|(_, likeness)| Reverse(*likeness));
+            for &(name, likeness) in rivals {
+                let keeps = match owner {
+                    Some((owner, _)) if stated.contains(name) => may_be_one_file(name, owner),
+                    _ => likeness.agrees || Some(likeness.shared) == most_shared,
+                };
+                if !keeps {
+                    losers.insert(name);
+                }
+            }
+        }
+        losers
+    }
+}
+
+struct Lent<'a, S>(&'a S);
+
+impl<S: Source> Source for Lent<'_, S> {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.0.read_at(offset, buffer)
+    }
+}
+
+impl<S: Source> Resolver for DroppedFiles<S> {
+    fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
+        match self.find(path) {
+            Some((_, source)) => Ok(Box::new(Lent(source))),
+            None => Err(io::Error::new(io::ErrorKind::NotFound, "it is not among the dropped files")),
+        }
+    }
+
+    fn identify(&self, path: &str) -> Option<String> {
+        self.find(path).map(|(dropped, _)| dropped.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn dropped(paths: &[&str]) -> DroppedFiles<()> {
+        paths.iter().map(|path| (path.to_string(), ())).collect()
+    }
+
+    fn outbid(paths: &[&str], stated: &[&str], searched: &[&str]) -> Vec<String> {
+        let asked: Vec<String> = stated.iter().chain(searched).map(|name| name.to_string()).collect();
+        let stated = stated.iter().map(|name| name.to_string()).collect();
+        dropped(paths).outbid(&asked, &stated).into_iter().map(String::from).collect()
+    }
+
+    #[test]
+    fn the_longest_common_ending_wins() {
+        let files = dropped(&["build/a/util.o", "build/b/util.o", "util.o", "libm.a"]);
+        let found = |name| files.find(name).map(|(path, _)| path);
+        assert_eq!(found("/work/tree/b/util.o"), Some("build/b/util.o"));
+        assert_eq!(found("b/../a/./util.o"), Some("build/a/util.o"));
+        assert_eq!(found(r"C:\tree\b\util.o"), Some("build/b/util.o"));
+        assert_eq!(found("c/util.o"), Some("util.o"));
+        assert_eq!(found("../../libm.a"), Some("libm.a"));
+        assert_eq!(found("myutil.o"), None);
+        assert_eq!(found(""), None);
+    }
+
+    #[test]
+    fn every_dropped_path_finds_itself() {
+        let files = dropped(&["x/a/u.o", "a/u.o", "u.o", "y/x/a/u.o"]);
+        for (path, _) in files.iter() {
+            assert_eq!(files.find(path).map(|(found, _)| found), Some(path));
+        }
+    }
+
+    #[test]
+    fn one_file_does_not_stand_for_two_inputs() {
+        assert_eq!(outbid(&["util.o"], &["a/util.o", "b/util.o"], &[]), ["b/util.o"]);
+        assert_eq!(outbid(&["out/b/util.o"], &["a/util.o", "b/util.o"], &[]), ["a/util.o"]);
+        assert_eq!(outbid(&["util.o"], &["sub/util.o", "util.o"], &[]), ["sub/util.o"]);
+        assert_eq!(outbid(&["util.o"], &["../util.o", "util.o"], &[]).len(), 1);
+    }
+
+    #[test]
+    fn two_spellings_share_a_file() {
+        assert!(outbid(&["libm.a"], &["lib/libm.a", "./lib/libm.a", "/tree/lib/libm.a"], &[]).is_empty());
+        assert!(outbid(&["tree/libm.a"], &["/tree/libm.a"], &["./libm.a"]).is_empty());
+    }
+
+    #[test]
+    fn a_search_finds_a_library_in_the_folder_that_it_was_dropped_in() {
+        assert_eq!(outbid(&["tree/b/libm.a"], &[], &["/x/a/libm.a", "/x/b/libm.a"]), ["/x/a/libm.a"]);
+    }
+}
