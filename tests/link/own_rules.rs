@@ -39,6 +39,8 @@ fn ptx_alone_becomes_a_cubin_without_naming_the_rules() {
     assert!(shop.sh("cuobjdump -symbols out.cubin | grep STO_ENTRY").stdout.contains("_Z5scalePi"));
     assert!(shop.sh("cuobjdump -elf out.cubin").stdout.contains("sm=80"));
 
+    assert_says(&shop.try_link("-- --device-only -o ./app.ptx app.ptx lib.ptx"), 2, &["app.ptx is both"]);
+
     shop.sh("sed 's/mul.lo/mul.low/' lib.ptx >typo.ptx");
     assert_says(
         &shop.try_link("-- --device-only -o bad.cubin app.ptx typo.ptx"),

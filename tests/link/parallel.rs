@@ -53,4 +53,8 @@ fn jobs_stay_within_makes_jobserver_and_return_its_tokens() {
         assert_eq!(most_at_once(&shop, jobs, &make), jobs);
         assert_eq!(shop.read("complaints"), b"");
     }
+    assert_eq!(most_at_once(&shop, 1, "env -u CARGO_MAKEFLAGS make -j1"), 1);
+    let withheld =
+        format!("env -u CARGO_MAKEFLAGS MAKEFLAGS='-j4 --jobserver-auth=90,91' offlink link {LINK}");
+    assert_eq!(most_at_once(&shop, 1, &withheld), 1);
 }

@@ -41,4 +41,8 @@ static const char *at(void *address) {
 RUNTIME(hip)
 RUNTIME(cuda)
 
+/* A library that is linked without the C library has none of its own. */
+int __cxa_atexit(void (*)(void), void *, void *);
+int atexit(void (*function)(void)) { return __cxa_atexit(function, 0, 0); }
+
 int main(void) { return puts("main") < 0; }

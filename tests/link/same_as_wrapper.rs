@@ -69,6 +69,16 @@ fn llvm_22() {
 }
 
 #[test]
+fn a_drivers_whole_line_gives_the_same_cpu_image() {
+    let shop = need!(Workshop::new(22));
+    shop.openmp("main", CPU, &device_check("main"));
+    shop.sh(&format!(
+        "offlink shim shim; clang -O2 {CPU} main.o -lm -o real; clang -B shim -O2 {CPU} main.o -lm -o ours"
+    ));
+    assert!(shop.section("real", ".llvm.offloading") == shop.section("ours", ".llvm.offloading"));
+}
+
+#[test]
 fn options_change_the_images_in_the_same_way() {
     let shop = need!(Workshop::new(22));
     shop.hip("app", "gfx90a", CALLER);

@@ -123,7 +123,7 @@ impl Session<'_> {
             }
             None => {
                 let level = self.command.wrapper_values("compression-level").next_back();
-                let tool = Tool::new(self.llvm.tool("clang-offload-bundler")?)
+                let tool = Tool::new(self.llvm_tool("clang-offload-bundler")?)
                     .args(["-type=o", "-bundle-align=4096"])
                     .args(self.command.has_wrapper_option("compress").then_some("-compress"))
                     .args(level.map(|level| format!("-compression-level={level}")));
@@ -152,7 +152,7 @@ impl Session<'_> {
             let sm = member.arch.strip_prefix("sm_").unwrap_or(&member.arch);
             format!("--image3=kind=elf,sm={sm},file={}", file_name(&member.file))
         };
-        let mut tool = Tool::new(self.cuda.tool("fatbinary")?)
+        let mut tool = Tool::new(self.cuda_tool("fatbinary")?)
             .args([if is_narrow { "-32" } else { "-64" }, "--create", file_name(output)])
             .args(members.iter().map(image));
         // It splits its options at commas, which the folder's path may hold.

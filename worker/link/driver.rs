@@ -57,7 +57,7 @@ pub fn link(settings: &Settings, command: &Command) -> Result<(), Failure> {
     let program = find_program(settings, command)?;
     let driver =
         Driver { settings, command, program, runner: Runner::new(settings, Options::read(command)?.mode)? };
-    if !matches!(command.program, Program::Clang | Program::Hipcc) {
+    if !matches!(command.program, Program::Clang | Program::Hipcc) || command.has_driver_option("###") {
         return driver.run_unchanged();
     }
     let (commands, installed) = driver.ask(command, &[])?;
@@ -81,7 +81,7 @@ pub fn link(settings: &Settings, command: &Command) -> Result<(), Failure> {
             link_as_wrapper(settings, parse(&words)?, || Ok(&llvm))?;
         } else {
             let output = tool.output_index().map(|index| tool.args[index].clone()).unwrap_or_default();
-            all_or_nothing(&output, || driver.runner.run(tool))?;
+            all_or_nothing(&output, || driver.runner.run(Tool { keeps_stdout: !settings.events, ..tool }))?;
         }
     }
     Ok(())
@@ -151,7 +151,7 @@ impl Driver<'_> {
         }
         let mut options = Options::read(self.command)?;
         let has = |name| self.command.has_driver_option(name);
-        options.mode = Mode { verbose: has("v"), dry_run: has("###"), save_temps: has("save-temps") };
+        options.mode = Mode { verbose: has("v"), dry_run: false, save_temps: has("save-temps") };
         carry_out(self.settings, &options, llvm, Some(&hip_driver), link, &plan)
     }
 }

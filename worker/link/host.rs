@@ -61,7 +61,7 @@ impl Session<'_> {
     fn host_linker(&self) -> Result<String> {
         if let Some(path) = self.command.wrapper_values("linker-path").next_back() {
             let missing = |_| anyhow!("cannot find the host linker {path}; name another with --linker-path=");
-            return which::which(path).map(|_| path.into()).map_err(missing);
+            return self.unless_dry_run(which::which(path).map(|_| path.into()).map_err(missing), path);
         }
         let needs_lto = self.inventory.units.iter().any(|unit| unit.kind == UnitKind::HostBitcode);
         let (ld, lld) = (on_search_path("ld"), self.llvm.tool("ld.lld").ok());
@@ -107,7 +107,7 @@ impl Session<'_> {
             if file.is_archive() || !file.unit_ids().any(is_bundle) {
                 continue;
             }
-            let bundler = Tool::new(self.llvm.tool("clang-offload-bundler")?)
+            let bundler = Tool::new(self.llvm_tool("clang-offload-bundler")?)
                 .args(["-type=o".into(), format!("-input={path}")]);
             let ids = self.runner.query(bundler.clone().arg("-list"))?.log;
             let part = self.runner.temporary(&format!("host-part-{index}.o"));
@@ -173,7 +173,7 @@ impl Session<'_> {
         if !dry_run && !fs::metadata(output).is_ok_and(|file| file.is_file()) {
             return Ok(());
         }
-        let mut objcopy = Tool::new(self.llvm.tool("llvm-objcopy")?);
+        let mut objcopy = Tool::new(self.llvm_tool("llvm-objcopy")?);
         if self.hip_driver.is_some() {
             objcopy = objcopy.args(["--wildcard", "--remove-section=__CLANG_OFFLOAD_BUNDLE__*"]);
         } else {

@@ -1,6 +1,7 @@
 //! One link, from its plan to its output. The modules of the steps add their own methods.
 
 use anyhow::{Result, anyhow, bail};
+use offlink_core::Resolver;
 use offlink_core::internal::command::Command;
 use offlink_core::internal::inventory::{ImageId, Inventory, OffloadKind};
 use offlink_core::internal::plan::{Job, Narrowing, Plan, Stop};
@@ -12,6 +13,7 @@ use super::system::output::all_or_nothing;
 use super::system::runner::{Runner, read, write};
 use super::system::toolchain::{Cuda, Llvm};
 use super::{Settings, refuse};
+use crate::files::FileSystem;
 
 pub struct Session<'a> {
     pub settings: &'a Settings,
@@ -52,6 +54,19 @@ impl Session<'_> {
         self.inventory.unit_label(self.inventory[image].unit)
     }
 
+    pub fn llvm_tool(&self, name: &str) -> Result<String> {
+        self.unless_dry_run(self.llvm.tool(name), name)
+    }
+
+    pub fn cuda_tool(&self, name: &str) -> Result<String> {
+        self.unless_dry_run(self.cuda.tool(name), name)
+    }
+
+    /// A dry run needs only the name of a tool that is missing.
+    pub fn unless_dry_run(&self, found: Result<String>, name: &str) -> Result<String> {
+        if found.is_err() && self.options.mode.dry_run { Ok(name.into()) } else { found }
+    }
+
     /// Starts the names of intermediate files.
     pub fn output_stem(&self) -> &str {
         if self.options.mode.save_temps { file_name(&self.options.output) } else { "offlink" }
@@ -61,6 +76,9 @@ impl Session<'_> {
     fn check_plan(&self) -> Result<()> {
         if let Some(stop) = self.plan.stops.first() {
             return Err(self.explain_stop(stop));
+        }
+        if let Some(input) = self.overwritten_input() {
+            return Err(refuse(format!("{input} is both an input and the output")));
         }
         for narrowing in &self.plan.narrowings {
             if let Narrowing::Impossible { image, opposing } = *narrowing {
@@ -79,6 +97,16 @@ impl Session<'_> {
             ))),
             _ => Ok(()),
         }
+    }
+
+    /// The host linker guards its own inputs, and never sees these.
+    fn overwritten_input(&self) -> Option<&str> {
+        let output = FileSystem.identify(&self.options.output)?;
+        let has_host_link = self.options.product == Product::HostLink;
+        let unguarded =
+            self.plan.inputs.iter().filter(|input| !has_host_link || self.is_device_input(input.arg));
+        let mut paths = unguarded.map(|input| self.inventory[input.file].path.as_str());
+        paths.find(|path| FileSystem.identify(path).as_ref() == Some(&output))
     }
 
     fn explain_stop(&self, stop: &Stop) -> anyhow::Error {

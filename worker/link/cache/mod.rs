@@ -67,15 +67,18 @@ impl Cache {
     pub fn put(&self, fingerprint: &Fingerprint, entry: &Entry) -> Result<()> {
         let key = fingerprint.key();
         let parts = [&(entry.log.len() as u64).to_le_bytes(), entry.log.as_bytes(), &entry.image];
+        let sum = checksum(&key, &parts);
         let store = || {
             fs::create_dir_all(&self.folder)?;
             // It would push everything else out, and then go itself.
-            if entry.image.len() as u64 <= self.size_limit {
+            if (size_of_val(&sum) + parts.iter().map(|part| part.len()).sum::<usize>()) as u64
+                <= self.size_limit
+            {
                 let mut file = tempfile::Builder::new()
                     .suffix(UNFINISHED_SUFFIX)
                     .permissions(Permissions::from_mode(0o666))
                     .tempfile_in(&self.folder)?;
-                file.write_all(&checksum(&key, &parts))?;
+                file.write_all(&sum)?;
                 parts.iter().try_for_each(|part| file.write_all(part))?;
                 file.persist(self.path(&key))?;
             }

@@ -243,7 +243,7 @@ impl<'a> DeviceJob<'a> {
     fn ptxas(&self) -> Result<Tool> {
         let target =
             Some(processor(self.job)).filter(|sm| !sm.is_empty()).map(|sm| format!("--gpu-name={sm}"));
-        let ptxas = Tool::new(self.session.cuda.tool("ptxas")?).arg("--compile-only");
+        let ptxas = Tool::new(self.session.cuda_tool("ptxas")?).arg("--compile-only");
         Ok(ptxas.args(target).args(self.session.ptxas_options(self.job)))
     }
 

@@ -203,20 +203,19 @@ impl Session<'_> {
     /// A CPU image is a shared library that may call into the host's libraries.
     fn host_libraries(&self) -> Vec<String> {
         let own_rules = self.plan.rules == RuleSet::Offlink;
+        let is_library = |path: &String| {
+            let is_shared = |unit: UnitId| self.inventory[unit].kind == UnitKind::ElfShared;
+            let file = self.inventory.paths.get(path).map(|&file| &self.inventory[file]);
+            file.is_some_and(|file| file.is_archive() || file.unit_ids().any(is_shared))
+        };
         let mut args = Vec::new();
         for (index, arg) in self.command.args.iter().enumerate() {
             let file = || self.file_of_arg(index);
             let words: Vec<String> = match &arg.meaning {
                 _ if self.is_device_input(index) => continue,
-                Meaning::Input(path) => {
-                    let is_shared = |unit: UnitId| self.inventory[unit].kind == UnitKind::ElfShared;
-                    match file() {
-                        Some(file) if file.is_archive() || file.unit_ids().any(is_shared) => {
-                            vec![path.clone()]
-                        }
-                        _ => continue,
-                    }
-                }
+                Meaning::Input(path) if is_library(path) => vec![path.clone()],
+                // The wrapper takes the value of `-dynamic-linker` or `-soname` for an input too.
+                Meaning::OtherWithValue(path) if !own_rules && is_library(path) => vec![path.clone()],
                 Meaning::Library(name) => vec!["-l".into(), name.clone()],
                 Meaning::LongLibrary(name) if own_rules => vec!["-l".into(), name.clone()],
                 Meaning::SearchDir(dir) | Meaning::LongLibrary(dir) => vec!["-L".into(), dir.clone()],

@@ -3,13 +3,13 @@
 use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc;
-use std::thread;
+use std::{env, thread};
 
 use jobserver::{Acquired, Client, FromEnvErrorKind};
 
 pub enum Jobserver {
     Absent,
-    /// Make has one, and did not hand it to this recipe.
+    /// Make has one and did not hand it to this recipe, or was told `-j1`.
     Withheld,
     Present(Client),
 }
@@ -21,9 +21,11 @@ impl Jobserver {
         // SAFETY: this process has opened nothing yet, so the descriptors that `MAKEFLAGS` names
         // are inherited or closed, and the crate checks that they are pipes.
         let found = unsafe { Client::from_env_ext(true) };
+        let is_serial = env::var("MAKEFLAGS").is_ok_and(|flags| flags.split(' ').any(|flag| flag == "-j1"));
         match found.client {
             Ok(client) => Self::Present(client),
             Err(error) => match error.kind() {
+                _ if is_serial => Self::Withheld,
                 FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver => Self::Absent,
                 _ => Self::Withheld,
             },
@@ -34,8 +36,8 @@ impl Jobserver {
     pub fn default_limit(&self, runs_elsewhere: bool) -> usize {
         match self {
             Self::Present(_) => usize::MAX,
-            _ if runs_elsewhere => usize::MAX,
             Self::Withheld => 1,
+            Self::Absent if runs_elsewhere => usize::MAX,
             Self::Absent => thread::available_parallelism().map_or(1, NonZero::get),
         }
     }
