@@ -1,0 +1,144 @@
+//! The pieces that messages are made of. A list names a few items and counts the rest, so that a
+//! message stays short in a link of any size.
+
+use std::hash::Hash;
+
+use foldhash::{HashMap, HashSet};
+
+use super::evidence::Scene;
+use super::known_names::target_region;
+use crate::inventory::{FileId, ImageId, UnitId};
+use crate::names::Name;
+use crate::target::Family;
+use crate::text::{and_list, demangle, shell_line, target_label};
+
+const MOST_NAMED: usize = 4;
+const MOST_TARGETS: usize = 12;
+
+/// Each item once, in the order of first appearance.
+pub fn distinct<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::default();
+    items.into_iter().filter(|&item| seen.insert(item)).collect()
+}
+
+/// The items of each key, with the keys in the order of first appearance.
+pub fn grouped<T, K: Copy + Eq + Hash>(
+    items: impl IntoIterator<Item = T>,
+    key_of: impl Fn(&T) -> K,
+) -> Vec<(K, Vec<T>)> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    let mut places = HashMap::default();
+    for item in items {
+        let key = key_of(&item);
+        let place = *places.entry(key).or_insert_with(|| {
+            groups.push((key, Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.push(item);
+    }
+    groups
+}
+
+/// `a, b, c, d and 7 more`. Only the items that are shown are spelled.
+pub fn few<T>(items: impl IntoIterator<Item = T>, spell: impl Fn(T) -> String) -> String {
+    let spelled = items.into_iter().enumerate();
+    and_list(
+        spelled.map(|(index, item)| if index < MOST_NAMED { spell(item) } else { String::new() }),
+        MOST_NAMED,
+    )
+}
+
+/// The word that agrees in number with `items`.
+pub fn agree<'a, T>(items: &[T], one: &'a str, several: &'a str) -> &'a str {
+    if items.len() == 1 { one } else { several }
+}
+
+/// Flags or a command to paste into a shell.
+pub fn pasteable<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    format!("`{}`", shell_line(words))
+}
+
+/// The compiler flags that build for these pairs of triple and target ID.
+pub fn target_flags<'a>(targets: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
+    let is_named_by_arch =
+        |&(triple, arch): &(&str, &str)| Family::of(triple) != Family::Cpu && !matches!(arch, "" | "generic");
+    let (by_arch, by_triple): (Vec<_>, Vec<_>) = targets.into_iter().partition(is_named_by_arch);
+    let archs = distinct(by_arch.into_iter().map(|(_, arch)| arch));
+    let triples = distinct(by_triple.into_iter().map(|(triple, _)| triple));
+    let lists = [("--offload-arch", archs), ("-fopenmp-targets", triples)].into_iter();
+    lists
+        .filter(|(_, list)| !list.is_empty())
+        .map(|(flag, list)| format!("{flag}={}", list.join(",")))
+        .collect()
+}
+
+impl Scene<'_> {
+    pub fn symbol(&self, name: Name) -> String {
+        let spelling = &self.inventory.names[name];
+        match target_region(spelling) {
+            Some((function, line)) => format!("the target region at line {line} in `{}`", demangle(function)),
+            None => format!("`{}`", demangle(spelling)),
+        }
+    }
+
+    pub fn symbols(&self, names: impl IntoIterator<Item = Name>) -> String {
+        few(distinct(names), |name| self.symbol(name))
+    }
+
+    pub fn units(&self, units: impl IntoIterator<Item = UnitId>) -> String {
+        few(distinct(units), |unit| self.inventory.unit_label(unit))
+    }
+
+    /// The units that hold these images, each once.
+    pub fn owners(&self, images: impl IntoIterator<Item = ImageId>) -> Vec<UnitId> {
+        distinct(images.into_iter().map(|image| self.inventory[image].unit))
+    }
+
+    /// `a.o is` or `a.o and b.o are`.
+    pub fn subject(&self, units: &[UnitId], one: &str, several: &str) -> String {
+        format!("{} {}", self.units(units.iter().copied()), agree(units, one, several))
+    }
+
+    pub fn path(&self, file: FileId) -> &str {
+        &self.inventory[file].path
+    }
+
+    /// The files that hold these units, which are what gets rebuilt.
+    pub fn files(&self, units: &[UnitId]) -> String {
+        few(distinct(units.iter().map(|&unit| self.inventory[unit].file)), |file| self.path(file).into())
+    }
+
+    /// The targets of these jobs.
+    pub fn targets(&self, jobs: impl IntoIterator<Item = usize>) -> String {
+        let jobs = jobs.into_iter().map(|job| &self.plan.jobs[job]);
+        and_list(distinct(jobs.map(|job| target_label(&job.triple, &job.arch))), MOST_TARGETS)
+    }
+
+    pub fn image_targets(&self, images: impl IntoIterator<Item = ImageId>) -> String {
+        let images = images.into_iter().map(|image| &self.inventory[image]);
+        and_list(distinct(images.map(|image| target_label(&image.triple, &image.arch))), MOST_TARGETS)
+    }
+
+    /// The targets that these units have linkable code for.
+    pub fn unit_targets(&self, units: &[UnitId]) -> String {
+        self.image_targets(units.iter().flat_map(|&unit| self.linkable_images(unit)))
+    }
+
+    /// The flags that build for every job.
+    pub fn flags_for_jobs(&self) -> String {
+        pasteable(target_flags(self.plan.jobs.iter().map(|job| (job.triple.as_str(), job.arch.as_str()))))
+    }
+
+    /// The flags that name the targets of these units.
+    pub fn flags_for_units(&self, units: &[UnitId]) -> Vec<String> {
+        let images =
+            units.iter().flat_map(|&unit| self.linkable_images(unit)).map(|image| &self.inventory[image]);
+        target_flags(images.map(|image| (image.triple.as_str(), image.arch.as_str())))
+    }
+
+    /// The words that make the link take all of an archive, as this program spells them.
+    pub fn whole_archive(&self, file: FileId) -> String {
+        let via = if self.command.is_driver() { "-Wl," } else { "" };
+        pasteable([&format!("{via}--whole-archive"), self.path(file), &format!("{via}--no-whole-archive")])
+    }
+}
