@@ -35,92 +35,156 @@ fn has_prefix(name: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
-pub fn library_of(name: &str) -> Option<Library> {
-    const OPENMP: &[&str] = &["__kmpc_", "omp_", "ompx_", "llvm_omp_", "__llvm_omp", "__omp_rtl_", "__tgt_"];
-    const VENDOR: &[&str] =
-        &["__ocml_", "__ockl_", "__oclc_", "__nv_", "__nvvm_", "__cuda", "__asan_", "__llvm_", "cudaLaunch"];
-    const CPP: &[&str] = &[
-        "__cxa_",
-        "__gxx_",
-        "__assert",
-        "__stack_chk",
-        "_Unwind_",
-        "_Znw",
-        "_Zna",
-        "_Zdl",
-        "_Zda",
-        "_ZSt",
-        "_ZNSt",
-        "_ZNKSt",
-        "_ZTISt",
-        "_ZTVSt",
-        "_ZTVN10__cxxabiv1",
-    ];
+const OPENMP_PREFIXES: &[&str] =
+    &["__kmpc_", "omp_", "ompx_", "llvm_omp_", "__llvm_omp", "__omp_rtl_", "__tgt_"];
+const VENDOR_PREFIXES: &[&str] =
+    &["__ocml_", "__ockl_", "__oclc_", "__nv_", "__nvvm_", "__cuda", "__asan_", "__llvm_", "cudaLaunch"];
+const CPP_PREFIXES: &[&str] = &[
+    "__cxa_",
+    "__gxx_",
+    "__assert",
+    "__stack_chk",
+    "_Unwind_",
+    "_Znw",
+    "_Zna",
+    "_Zdl",
+    "_Zda",
+    "_ZSt",
+    "_ZNSt",
+    "_ZNKSt",
+    "_ZTISt",
+    "_ZTVSt",
+    "_ZTVN10__cxxabiv1",
+];
+const NVIDIA_CALLS: &[&str] = &["vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile"];
+const NVIDIA_PREFIXES: &[&str] = &["__cuda_syscall", "cnp", "__UDT", "__UFT", ".nv."];
+const MANGLED: &str = "_Z";
+const RESERVED: &str = "__";
+const GLOBAL_OFFSET_TABLE: &str = "_GLOBAL_OFFSET_TABLE_";
+const HIP_FATBIN: &str = "__hip_fatbin";
+const HIP_FATBIN_HEADER: &str = "__hip_fatbin_wrapper";
+const HIP_HANDLE: &str = "__hip_gpubin_handle";
+const HIP_UNIT_ID: &str = "__hip_cuid_";
+const NVCC_REGISTRATION: &str = "__cudaRegisterLinkedBinary";
+
+/// The entry that records `#pragma omp requires` and stands for no device symbol.
+pub const REQUIREMENTS: &str = ".requires";
+
+fn is_c_function(name: &str) -> bool {
     let is_maths = |known: &str| name.strip_prefix(known).is_some_and(|rest| matches!(rest, "" | "f"));
-    if has_prefix(name, OPENMP) {
+    C_FUNCTIONS.split(' ').any(|known| known == name) || MATHS_FUNCTIONS.split(' ').any(is_maths)
+}
+
+pub fn library_of(name: &str) -> Option<Library> {
+    if has_prefix(name, OPENMP_PREFIXES) {
         Some(Library::OpenMp)
-    } else if has_prefix(name, VENDOR) {
+    } else if has_prefix(name, VENDOR_PREFIXES) {
         Some(Library::Vendor)
-    } else if has_prefix(name, CPP)
-        || C_FUNCTIONS.split(' ').any(|known| known == name)
-        || MATHS_FUNCTIONS.split(' ').any(is_maths)
-    {
-        Some(Library::C)
     } else {
-        None
+        (has_prefix(name, CPP_PREFIXES) || is_c_function(name)).then_some(Library::C)
     }
 }
 
 /// Whether `nvlink` leaves the name for NVIDIA's driver to supply.
 pub fn is_nvidia_system_call(name: &str) -> bool {
-    matches!(name, "vprintf" | "vfprintf" | "malloc" | "free" | "__assertfail" | "__profile")
-        || has_prefix(name, &["__cuda_syscall", "cnp", "__UDT", "__UFT", ".nv."])
+    NVIDIA_CALLS.contains(&name) || has_prefix(name, NVIDIA_PREFIXES)
+}
+
+pub fn is_mangled(name: &str) -> bool {
+    name.starts_with(MANGLED)
 }
 
 /// Whether the name is reserved to the compiler, the linker or the C library.
 pub fn is_reserved(name: &str) -> bool {
-    name.starts_with("__") || name == "_GLOBAL_OFFSET_TABLE_"
+    name.starts_with(RESERVED) || name == GLOBAL_OFFSET_TABLE
 }
 
 /// A host symbol that only the older HIP driver's device link defines.
 pub fn is_hip_fatbin_symbol(name: &str) -> bool {
-    (name.starts_with("__hip_fatbin") && !name.starts_with("__hip_fatbin_wrapper")) || is_hip_handle(name)
+    (name.starts_with(HIP_FATBIN) && !name.starts_with(HIP_FATBIN_HEADER)) || is_hip_handle(name)
 }
 
 pub fn is_hip_handle(name: &str) -> bool {
-    name.starts_with("__hip_gpubin_handle")
+    name.starts_with(HIP_HANDLE)
 }
 
 /// A host symbol that only `nvcc`'s device link defines.
 pub fn is_nvcc_registration(name: &str) -> bool {
-    name.starts_with("__cudaRegisterLinkedBinary")
+    name.starts_with(NVCC_REGISTRATION)
 }
 
 /// The symbol that carries a HIP compilation unit's ID.
 pub fn is_unit_id(name: &str) -> bool {
-    name.starts_with("__hip_cuid_")
+    name.starts_with(HIP_UNIT_ID)
 }
-
-const TARGET_REGION: &str = "__omp_offloading_";
 
 /// The function and line in the name of an OpenMP kernel: `__omp_offloading_DEVICE_FILE_FUNCTION_lLINE`.
 pub fn target_region(name: &str) -> Option<(&str, u32)> {
-    let place = name.strip_prefix(TARGET_REGION)?.splitn(3, '_').nth(2)?;
+    let place = name.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?;
     let (function, line) = place.rsplit_once("_l")?;
     Some((function, line.parse().ok()?))
 }
 
-/// An entry that records `#pragma omp requires` and stands for no device symbol.
-pub fn is_requirement(name: &str) -> bool {
-    matches!(name, "" | ".requires")
+/// The start of a name that decides how findings treat it, so that redaction may replace the rest.
+/// It is the whole of a name that a runtime chose, and empty for most names.
+pub fn significant_prefix(name: &str) -> &str {
+    const RUNTIMES: &[&str] =
+        &["__kmpc_", "__tgt_", "__ocml_", "__ockl_", "__oclc_", "__cxa_", "__hipRegister"];
+    const OTHERS: &[&str] =
+        &[MANGLED, RESERVED, HIP_FATBIN, HIP_FATBIN_HEADER, HIP_HANDLE, HIP_UNIT_ID, NVCC_REGISTRATION];
+    let is_exact =
+        [USED_EXTERNAL, REQUIREMENTS, GLOBAL_OFFSET_TABLE].contains(&name) || NVIDIA_CALLS.contains(&name);
+    if is_exact || has_prefix(name, RUNTIMES) || is_c_function(name) {
+        return name;
+    }
+    let prefixes =
+        [OPENMP_PREFIXES, VENDOR_PREFIXES, CPP_PREFIXES, NVIDIA_PREFIXES, OTHERS].into_iter().flatten();
+    &name
+        [..prefixes.filter(|prefix| name.starts_with(**prefix)).map(|prefix| prefix.len()).max().unwrap_or(0)]
 }
 
-/// Whether findings depend on how this symbol is spelled, so that redaction has to keep it. Beyond
-/// these names, they depend only on whether a name starts with `_Z`.
+/// Whether findings depend on how this symbol is spelled, beyond being mangled.
 pub fn is_special_name(name: &str) -> bool {
-    // OpenMP kernels are reserved names that hold the name of the user's function.
-    (is_reserved(name) && !name.starts_with(TARGET_REGION))
-        || library_of(name).is_some()
-        || is_nvidia_system_call(name)
-        || is_requirement(name)
+    !matches!(significant_prefix(name), "" | MANGLED) && target_region(name).is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_redacted_name_is_treated_like_the_real_one() {
+        let treatment = |name: &str| {
+            let tests = [
+                is_nvidia_system_call,
+                is_mangled,
+                is_reserved,
+                is_hip_fatbin_symbol,
+                is_hip_handle,
+                is_nvcc_registration,
+                is_unit_id,
+            ];
+            (library_of(name), tests.map(|test| test(name)))
+        };
+        for (name, prefix) in [
+            ("triple", ""),
+            ("_Z6triplei", "_Z"),
+            ("_ZNSt6vectorI6SecretE4sizeEv", "_ZNSt"),
+            ("__device_stub__secret", "__"),
+            ("__omp_offloading_1_2_secret_l4", "__"),
+            ("__cudaRegisterLinkedBinary_1_secret_cu", "__cudaRegisterLinkedBinary"),
+            ("__cuda_syscall_secret", "__cuda_syscall"),
+            ("__hip_fatbin_wrapper_1", "__hip_fatbin_wrapper"),
+            ("__hip_gpubin_handle_1", "__hip_gpubin_handle"),
+            ("omp_secret", "omp_"),
+        ] {
+            assert_eq!(significant_prefix(name), prefix);
+            assert_eq!(treatment(&format!("{prefix}s7")), treatment(name), "{name}");
+        }
+        for name in
+            [USED_EXTERNAL, OPENMP_KERNEL_ENTRY, "sinf", "__assertfail"].iter().chain(&HIP_REGISTER_CALLS)
+        {
+            assert_eq!(significant_prefix(name), *name);
+        }
+    }
 }

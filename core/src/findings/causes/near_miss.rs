@@ -1,6 +1,7 @@
 //! The definition that was probably meant by an undefined name. This only ever adds a sentence.
 
 use crate::findings::evidence::{Scene, Symptom};
+use crate::findings::known_names::is_mangled;
 use crate::inventory::{Binding, Definition, ImageId, Symbol};
 use crate::text::demangle;
 
@@ -36,7 +37,7 @@ pub fn near_miss(scene: &Scene, symptom: &Symptom) -> String {
     let namesake = definitions()
         .find(|&(_, _, name)| !base.is_empty() && name.contains(base) && base_name(&demangle(name)) == base);
     if let Some((image, symbol, name)) = namesake {
-        let difference = match (name.starts_with("_Z"), wanted.starts_with("_Z")) {
+        let difference = match (is_mangled(name), is_mangled(wanted)) {
             _ if symbol.binding == Binding::Local => ", but only for itself, as `static` does",
             (true, false) => " with C++ linkage, and the reference has C linkage: check `extern \"C\"`",
             (false, true) => " with C linkage, and the reference has C++ linkage: check `extern \"C\"`",

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::{Ailment, Certainty, Scene, Symptom};
 use crate::command::Program;
 use crate::findings::known_names::{
-    HIP_REGISTER_CALLS, is_hip_fatbin_symbol, is_hip_handle, is_nvcc_registration, is_requirement,
+    HIP_REGISTER_CALLS, REQUIREMENTS, is_hip_fatbin_symbol, is_hip_handle, is_nvcc_registration,
 };
 use crate::findings::phrases::distinct;
 use crate::inventory::{
@@ -41,7 +41,7 @@ pub fn live_entries<'a>(inventory: &'a Inventory, unit: &'a Unit) -> impl Iterat
     unit.host.entries.iter().filter(move |entry| {
         let is_declaration = entry.kind != OffloadKind::OpenMp && entry.flags & EXTERN != 0;
         !unit.host.sections.get(entry.section as usize).is_some_and(is_renamed_table)
-            && !is_requirement(&inventory.names[entry.name])
+            && inventory.names[entry.name] != *REQUIREMENTS
             && !is_declaration
             && entry.kind != OffloadKind::Sycl
     })

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::{Certainty, Scene};
 use crate::command::{Meaning, Program};
 use crate::findings::known_names::{
-    Library, OPENMP_KERNEL_ENTRY, is_nvidia_system_call, is_reserved, library_of,
+    Library, OPENMP_KERNEL_ENTRY, is_mangled, is_nvidia_system_call, is_reserved, library_of,
 };
 use crate::inventory::UnitKind;
 use crate::names::Name;
@@ -158,7 +158,7 @@ impl<'a> Suppliers<'a> {
         let names_libc =
             command.args.iter().any(|arg| matches!(&arg.meaning, Meaning::Library(name) if name == "c"));
         let sees_libc = names_libc && !self.scene.command.is_driver();
-        let is_settled = plan.unresolved.is_empty() && (sees_libc || spelling.starts_with("_Z"));
+        let is_settled = plan.unresolved.is_empty() && (sees_libc || is_mangled(spelling));
         if is_settled { Certainty::Certain } else { Certainty::Harmless }
     }
 }
