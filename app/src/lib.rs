@@ -1,1 +1,14 @@
-//! The explorer page.
+//! The explorer page and its scanner. What they show is worked out in `offlink_core`.
+
+mod examples;
+mod platform;
+pub mod scanner;
+mod server;
+mod state;
+mod views;
+
+/// Draws the page into the document's body.
+pub fn start_page() {
+    std::panic::set_hook(Box::new(|panic| platform::show_fatal(&panic.to_string())));
+    yew::Renderer::<state::App>::new().render();
+}

@@ -1,3 +1,3 @@
 fn main() {
-    gloo::utils::document().set_title("offlink");
+    offlink_app::start_page();
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::findings;
 use crate::inventory::{ImageId, Inventory, Stage, UnitKind};
 use crate::link::Link;
 use crate::plan::Plan;
 use crate::report::{Finding, Severity};
 use crate::rules::RuleSet;
 use crate::text::{and_list, byte_size, count};
+use crate::{findings, render};
 
 pub struct Analysis {
     pub link: Rc<Link>,
@@ -77,6 +77,14 @@ impl Analysis {
             .filter(|name| seen.insert(*name))
             .cloned()
             .collect()
+    }
+
+    /// The report for an issue, with a link to it if there is one.
+    pub fn markdown(&self, url: Option<&str>) -> String {
+        let mut report = self.link.report_of(&self.plan, self.findings.clone());
+        report.rules_reason.clone_from(&self.rules_reason);
+        let link = url.map(|url| format!("\n[Open this report in offlink]({url})\n"));
+        render::markdown(&report) + &link.unwrap_or_default()
     }
 
     pub fn count_of(&self, severity: Severity) -> usize {

@@ -176,8 +176,8 @@ impl Workbench {
     }
 
     /// The dropped paths that a real link would read.
-    pub fn used_paths(&self) -> Vec<&str> {
-        let Some(dropped) = &self.dropped else { return Vec::new() };
+    pub fn used_paths(&self) -> BTreeSet<&str> {
+        let Some(dropped) = &self.dropped else { return BTreeSet::new() };
         let used = self.used_files(dropped);
         dropped.files.iter().filter(|(_, file)| used.contains(file)).map(|(path, _)| path).collect()
     }

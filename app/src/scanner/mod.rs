@@ -1,0 +1,46 @@
+//! The scanner: a Web Worker that reads files off the page's thread.
+//!
+//! A scanner does one task and is then terminated, which is the only way to cancel synchronous
+//! work and to give WebAssembly memory back. It first posts its [`BUILD`]; the page answers with a
+//! [`Request`] and the files; it replies with progress and one result. Messages are postcard.
+
+mod blocks;
+mod client;
+mod worker;
+
+use std::borrow::Cow;
+
+use offlink_core::internal::explorer::Scan;
+use offlink_core::internal::inventory::{ImageId, Inventory};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use client::Scanner;
+pub use worker::serve;
+
+/// A cache can pair a page with another release's scanner, whose messages mean something else.
+const BUILD: &str = match option_env!("OFFLINK_PAGE_DIGEST") {
+    Some(digest) => digest,
+    None => "unknown",
+};
+
+#[derive(Serialize, Deserialize)]
+struct Request<'a> {
+    paths: Vec<String>,
+    task: Task<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Task<'a> {
+    Scan,
+    Deepen(Cow<'a, Inventory>, Vec<ImageId>),
+    Payload(Cow<'a, Inventory>, ImageId),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Reply {
+    Progress { path: String, fraction: f32 },
+    Scanned { scan: Scan, memory_bytes: u64 },
+    Deepened(Inventory),
+    Payload(Vec<u8>),
+    Failed(String),
+}

@@ -1,0 +1,157 @@
+//! The scanner's own side.
+
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::ops::Range;
+
+use gloo::events::EventListener;
+use js_sys::{Array, Date, Uint8Array};
+use offlink_core::Source;
+use offlink_core::internal::explorer::{DroppedFiles, Scan};
+use offlink_core::internal::inventory::Depth;
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
+
+use super::blocks::{BlockCache, SlowBytes};
+use super::{BUILD, Reply, Request, Task};
+
+const PROGRESS_INTERVAL_MS: f64 = 80.0;
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(reply: &Reply) {
+    let bytes = Uint8Array::from(&postcard::to_stdvec(reply).unwrap_throw()[..]);
+    scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).unwrap_throw();
+}
+
+/// Waits for the page's request, and answers it.
+pub fn serve() {
+    let listener = EventListener::new(&scope(), "message", |event| {
+        let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+        let request = postcard::from_bytes(&Uint8Array::from(message.get(0)).to_vec()).unwrap_throw();
+        let files = message.get(1).unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
+        post(&answer(request, files));
+    });
+    listener.forget();
+    scope().post_message(&BUILD.into()).unwrap_throw();
+}
+
+fn answer(Request { paths, task }: Request, blobs: Vec<Blob>) -> Reply {
+    let mut end = 0;
+    let place = |(path, blob): (String, Blob)| {
+        let start = end;
+        end += blob.size() as u64;
+        Placed { path, blob, range: start..end }
+    };
+    let placed: Vec<Placed> = paths.into_iter().zip(blobs).map(place).collect();
+    let reader = FileReaderSync::new().unwrap_throw();
+    let joined =
+        Joined { files: &placed, reader, reported_at: Cell::new(Date::now()), furthest: Cell::new(0) };
+    let cache = RefCell::new(BlockCache::new(joined));
+    let files: DroppedFiles<CachedFile> = placed
+        .iter()
+        .map(|file| (file.path.clone(), CachedFile { range: &file.range, cache: &cache }))
+        .collect();
+
+    match task {
+        Task::Scan => Reply::Scanned { scan: Scan::read(&files), memory_bytes: memory_bytes() },
+        Task::Deepen(inventory, images) => {
+            let mut inventory = inventory.into_owned();
+            inventory.deepen(&files, Depth::Details, &images);
+            Reply::Deepened(inventory)
+        }
+        Task::Payload(inventory, image) => match inventory.payload(image, &files) {
+            Ok(bytes) => Reply::Payload(bytes),
+            Err(error) => Reply::Failed(error.to_string()),
+        },
+    }
+}
+
+fn memory_bytes() -> u64 {
+    let memory: js_sys::WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
+    memory.buffer().unchecked_into::<js_sys::ArrayBuffer>().byte_length().into()
+}
+
+/// A file, and its place in the run of all files.
+struct Placed {
+    path: String,
+    blob: Blob,
+    range: Range<u64>,
+}
+
+struct Joined<'a> {
+    files: &'a [Placed],
+    reader: FileReaderSync,
+    reported_at: Cell<f64>,
+    furthest: Cell<u64>,
+}
+
+impl Joined<'_> {
+    fn read_range(&self, range: Range<u64>) -> Result<Uint8Array, JsValue> {
+        let first = self.files.partition_point(|file| file.range.end <= range.start);
+        let parts = Array::new();
+        for Placed { blob, range: own, .. } in
+            self.files[first..].iter().take_while(|file| file.range.start < range.end)
+        {
+            if range.start <= own.start && own.end <= range.end {
+                parts.push(blob);
+            } else {
+                let [start, end] =
+                    [range.start.max(own.start), range.end.min(own.end)].map(|at| (at - own.start) as f64);
+                parts.push(&blob.slice_with_f64_and_f64(start, end)?.into());
+            }
+        }
+        self.report(&self.files[first], range.start);
+        let blob =
+            if parts.length() == 1 { parts.get(0).into() } else { Blob::new_with_blob_sequence(&parts)? };
+        Ok(Uint8Array::new(&self.reader.read_as_array_buffer(&blob)?.into()))
+    }
+
+    fn report(&self, file: &Placed, offset: u64) {
+        if Date::now() - self.reported_at.get() >= PROGRESS_INTERVAL_MS {
+            self.reported_at.set(Date::now());
+            self.furthest.set(self.furthest.get().max(offset));
+            post(&Reply::Progress {
+                path: file.path.clone(),
+                fraction: self.furthest.get() as f32 / self.size() as f32,
+            });
+        }
+    }
+}
+
+impl SlowBytes for Joined<'_> {
+    fn size(&self) -> u64 {
+        self.files.last().map_or(0, |file| file.range.end)
+    }
+
+    fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        let bytes = self.read_range(offset..offset + buffer.len() as u64).ok();
+        let bytes = bytes.filter(|bytes| bytes.length() as usize == buffer.len()).ok_or_else(|| {
+            io::Error::other(
+                "the browser cannot read it; if it has changed since it was dropped, drop it again",
+            )
+        })?;
+        bytes.copy_to(buffer);
+        Ok(())
+    }
+}
+
+struct CachedFile<'a> {
+    range: &'a Range<u64>,
+    cache: &'a RefCell<BlockCache<Joined<'a>>>,
+}
+
+impl Source for CachedFile<'_> {
+    fn size(&self) -> u64 {
+        self.range.end - self.range.start
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        if offset.checked_add(buffer.len() as u64).is_none_or(|end| end > self.size()) {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        self.cache.borrow_mut().read(self.range, self.range.start + offset, buffer)
+    }
+}

@@ -1,0 +1,131 @@
+//! The local server, when `offlink serve` is what serves the page.
+
+use gloo::timers::future::TimeoutFuture;
+use offlink_core::internal::plan::Job;
+use offlink_core::internal::protocol::{self, JobOutcome, LinkEvent, LinkRequest, TOKEN_HEADER};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::JsValue;
+use web_sys::{Blob, Headers, RequestInit};
+
+use crate::platform::{self, DroppedFile, describe};
+
+const POLL_INTERVAL_MS: u32 = 200;
+const UPLOADS_AT_ONCE: usize = 6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Server {
+    token: String,
+}
+
+/// A real link, as far as it has come.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LinkRun {
+    id: u64,
+    /// Files sent, and files to send.
+    pub uploaded: (usize, usize),
+    pub events: Vec<LinkEvent>,
+    /// Why the server did not run it, or was lost.
+    pub refusal: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JobProgress<'a> {
+    Waiting,
+    Running,
+    Done(JobOutcome, &'a str),
+}
+
+impl Server {
+    pub fn new(token: String) -> Self {
+        Self { token }
+    }
+
+    async fn request(&self, method: &str, path: &str, body: Option<&JsValue>) -> Result<Blob, String> {
+        let headers = Headers::new().map_err(describe)?;
+        headers.set(TOKEN_HEADER, &self.token).map_err(describe)?;
+        let request = RequestInit::new();
+        request.set_method(method);
+        request.set_headers(&headers);
+        if let Some(body) = body {
+            request.set_body(body);
+        }
+        platform::fetch(&format!("api/{path}"), &request).await
+    }
+
+    async fn json<T: DeserializeOwned>(&self, method: &str, path: &str) -> Result<T, String> {
+        let bytes = platform::bytes_of(&self.request(method, path, None).await?).await?;
+        serde_json::from_slice(&bytes)
+            .map_err(|error| format!("The server's answer makes no sense: {error}."))
+    }
+
+    pub async fn describe(&self) -> Result<protocol::Server, String> {
+        self.json("GET", "server").await
+    }
+
+    pub async fn snapshot(&self) -> Result<String, String> {
+        platform::text_of(&self.request("GET", "snapshot", None).await?).await
+    }
+
+    pub async fn output(&self, run: &LinkRun) -> Result<Blob, String> {
+        self.request("GET", &format!("links/{}/output", run.id), None).await
+    }
+
+    /// Uploads the files and runs the link, telling `report` of every step.
+    pub async fn link(&self, request: LinkRequest, files: Vec<DroppedFile>, report: impl Fn(LinkRun)) {
+        let mut run = LinkRun { uploaded: (0, files.len()), ..LinkRun::default() };
+        if let Err(refusal) = self.follow(&mut run, request, files, &report).await {
+            report(LinkRun { refusal: Some(refusal), ..run });
+        }
+    }
+
+    async fn follow(
+        &self,
+        run: &mut LinkRun,
+        request: LinkRequest,
+        files: Vec<DroppedFile>,
+        report: &impl Fn(LinkRun),
+    ) -> Result<(), String> {
+        run.id = self.json("POST", "links").await?;
+        for batch in files.chunks(UPLOADS_AT_ONCE) {
+            report(run.clone());
+            let uploads = batch.iter().zip(run.uploaded.0..).map(|(dropped, index)| {
+                let (server, file) = (self.clone(), dropped.file.clone());
+                let path = format!("links/{}/files/{index}", run.id);
+                wasm_bindgen_futures::future_to_promise(async move {
+                    let sent = server.request("PUT", &path, Some(&file)).await;
+                    sent.map(JsValue::from).map_err(JsValue::from)
+                })
+            });
+            platform::settled(js_sys::Promise::all(&uploads.collect::<js_sys::Array>())).await?;
+            run.uploaded.0 += batch.len();
+        }
+        let request = serde_json::to_string(&request).map_err(|error| error.to_string())?;
+        self.request("POST", &format!("links/{}/start", run.id), Some(&request.into())).await?;
+        loop {
+            run.events = self.json("GET", &format!("links/{}/events", run.id)).await?;
+            report(run.clone());
+            if run.is_over() {
+                return Ok(());
+            }
+            TimeoutFuture::new(POLL_INTERVAL_MS).await;
+        }
+    }
+}
+
+impl LinkRun {
+    pub fn is_over(&self) -> bool {
+        self.refusal.is_some() || matches!(self.events.last(), Some(LinkEvent::Finished { .. }))
+    }
+
+    pub fn progress_of(&self, job: &Job) -> JobProgress<'_> {
+        let is_job = |triple: &String, arch: &String| (triple, arch) == (&job.triple, &job.arch);
+        let latest = self.events.iter().rev().find_map(|event| match event {
+            LinkEvent::JobStarted { triple, arch } if is_job(triple, arch) => Some(JobProgress::Running),
+            LinkEvent::JobFinished { triple, arch, outcome, log } if is_job(triple, arch) => {
+                Some(JobProgress::Done(*outcome, log))
+            }
+            _ => None,
+        });
+        latest.unwrap_or(JobProgress::Waiting)
+    }
+}

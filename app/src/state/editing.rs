@@ -1,0 +1,124 @@
+//! Opening, editing and planning again.
+
+use offlink_core::internal::command::Command;
+use offlink_core::internal::explorer::{Analysis, Node, Scan, Selection, Workbench};
+use offlink_core::internal::inventory::Inventory;
+use offlink_core::internal::share::Snapshot;
+use offlink_core::report::Severity;
+
+use super::{App, Opened, Rejected, Shared, Side, View};
+use crate::platform;
+
+/// Whether text is a share link, or the fragment of one, rather than a command.
+pub(super) fn is_share_link(text: &str) -> bool {
+    let first_word = text.split_whitespace().next().unwrap_or_default();
+    first_word.starts_with("report=") || first_word.contains("#report=") || first_word.contains("&report=")
+}
+
+impl App {
+    pub(super) fn clear(&mut self) {
+        self.end_work();
+        self.files.clear();
+        (self.opened, self.rules, self.rejected, self.run, self.notice) = (None, None, None, None, None);
+        (self.view, self.side, self.filter) = Default::default();
+        self.shows_server_command = false;
+        platform::set_fragment("");
+    }
+
+    /// Shows another inventory.
+    pub(super) fn open(&mut self, bench: Workbench) {
+        self.generation += 1;
+        self.selection = None;
+        self.replan(bench);
+    }
+
+    pub(super) fn change(&mut self, change: impl FnOnce(&mut Workbench)) {
+        let Some(opened) = &self.opened else { return };
+        let mut bench = (*opened.bench).clone();
+        change(&mut bench);
+        self.rejected = None;
+        self.replan(bench);
+    }
+
+    /// The plan does not depend on the details of finished images, so the rest of the page stays.
+    pub(super) fn deepened(&mut self, inventory: Inventory) {
+        let (selection, run, rejected) = (self.selection, self.run.take(), self.rejected.take());
+        self.change(|bench| bench.deepen(inventory));
+        (self.run, self.rejected) = (run, rejected);
+        if !matches!(selection, Some(Selection::Finding(_))) {
+            self.selection = selection;
+        }
+    }
+
+    fn replan(&mut self, bench: Workbench) {
+        let analysis = Analysis::new(bench.link().clone(), self.rules);
+        let earlier = self.opened.as_ref().map(|opened| &opened.analysis);
+        let kept = match self.selection {
+            Some(Selection::Node(Node::Job(job))) => earlier.and_then(|earlier| {
+                let old = &earlier.plan.jobs[job];
+                let mut jobs = analysis.plan.jobs.iter();
+                jobs.position(|new| (&new.triple, &new.arch) == (&old.triple, &old.arch)).map(Node::Job)
+            }),
+            Some(Selection::Node(node)) => Some(node),
+            Some(Selection::Finding(_)) | None => None,
+        };
+        let first_problem = analysis.findings.iter().position(|finding| finding.severity != Severity::Note);
+        let first_problem = first_problem.filter(|_| analysis.missing_files().is_empty());
+        self.selection = kept.map(Selection::Node).or(first_problem.map(Selection::Finding));
+        if earlier.is_none_or(|earlier| earlier.has_link() != analysis.has_link()) {
+            self.view = if analysis.has_link() { View::Graph } else { View::Sizes };
+        }
+        self.run = None;
+        self.opened = Some(Opened { bench: Shared::new(bench), analysis: Shared::new(analysis) });
+    }
+
+    pub(super) fn paste(&mut self, text: &str) {
+        if is_share_link(text) {
+            self.open_report(text);
+        } else if !text.trim().is_empty() {
+            self.read_command(text, Workbench::adopt);
+        }
+    }
+
+    pub(super) fn read_command(&mut self, text: &str, apply: fn(&mut Workbench, Command)) {
+        if is_share_link(text) {
+            return self.open_report(text);
+        }
+        if self.opened.is_none() {
+            self.open(Workbench::of_scan(Scan::default()));
+        }
+        let Some(opened) = &self.opened else { return };
+        let command = if text.trim().is_empty() { Ok(Command::default()) } else { opened.bench.parse(text) };
+        match command {
+            Ok(command) => self.change(|bench| apply(bench, command)),
+            Err(error) => self.rejected = Some(Rejected { text: text.into(), cause: error.to_string() }),
+        }
+    }
+
+    pub(super) fn open_report(&mut self, text: &str) {
+        match Snapshot::open(text.trim()) {
+            Ok(Snapshot { link, rules }) => {
+                // A link that the address bar brought stays there, so that a reload shows it again.
+                let fragment = platform::fragment();
+                self.clear();
+                if fragment == text {
+                    platform::set_fragment(&fragment);
+                }
+                self.rules = rules;
+                self.open(Workbench::of_report(link));
+            }
+            Err(error) => self.notice = Some(format!("That report cannot be opened: {error}")),
+        }
+    }
+
+    pub(super) fn select(&mut self, selection: Option<Selection>) {
+        self.selection = selection;
+        if selection.is_some() {
+            self.side = Side::Why;
+        }
+        let has_link = self.opened.as_ref().is_some_and(|opened| opened.analysis.has_link());
+        if has_link && matches!(selection, Some(Selection::Finding(_))) {
+            self.view = View::Graph;
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Dropped files, and the scanner's work on them. Until a scan ends, the page stays as it was.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use offlink_core::internal::explorer::{Scan, Workbench};
+use offlink_core::internal::inventory::ImageId;
+use offlink_core::internal::listing::extraction_name;
+use offlink_core::internal::text::count;
+
+use super::{App, Msg};
+use crate::examples::Example;
+use crate::platform::{self, DroppedFile};
+use crate::scanner::{Reply, Scanner, Task};
+
+/// No report comes near this size, and reading more as text could exhaust the page's memory.
+const LARGEST_REPORT: f64 = (256 << 20) as f64;
+
+pub struct Work {
+    pub title: String,
+    pub path: String,
+    /// `None` until the scanner first reports.
+    pub fraction: Option<f32>,
+    purpose: Purpose,
+    scanner: Scanner,
+}
+
+enum Purpose {
+    AddFiles(Vec<DroppedFile>),
+    Example(&'static Example, Vec<DroppedFile>),
+    Deepen,
+    Save(String),
+}
+
+fn is_report(dropped: &DroppedFile) -> bool {
+    let name = dropped.path.to_ascii_lowercase();
+    (name.ends_with(".json") || name.ends_with(".html")) && dropped.file.size() <= LARGEST_REPORT
+}
+
+impl App {
+    pub fn has_files(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    pub(super) fn add_files(&mut self, added: Vec<DroppedFile>) {
+        self.is_dragging = false;
+        match &added[..] {
+            [] => self.notice = Some("There were no files in that.".into()),
+            [only] if is_report(only) => {
+                let file = only.file.clone();
+                self.then(async move { platform::text_of(&file).await.map(Msg::OpenReport) });
+            }
+            _ if self.is_offline => {
+                self.notice =
+                    Some("A saved report cannot read files. Run offlink to explore your own.".into());
+            }
+            _ => {
+                let earlier = match &self.work {
+                    Some(Work { purpose: Purpose::AddFiles(files), .. }) => files,
+                    _ => &self.files,
+                };
+                // A file that is dropped again has usually been rebuilt, and replaces the old one.
+                let by_path: BTreeMap<&str, &DroppedFile> =
+                    earlier.iter().chain(&added).map(|dropped| (dropped.path.as_str(), dropped)).collect();
+                let files: Vec<DroppedFile> = by_path.into_values().cloned().collect();
+                let title = format!("Reading {}", count(files.len(), "file"));
+                self.begin_work(title, Purpose::AddFiles(files.clone()), &files, Task::Scan);
+            }
+        }
+    }
+
+    pub(super) fn load_example(&self, example: &'static Example) {
+        self.then(async move { Ok(Msg::ExampleFetched(example, example.fetch().await?)) });
+    }
+
+    pub(super) fn scan_example(&mut self, example: &'static Example, files: Vec<DroppedFile>) {
+        self.begin_work(
+            "Reading the example".into(),
+            Purpose::Example(example, files.clone()),
+            &files,
+            Task::Scan,
+        );
+    }
+
+    pub(super) fn deepen(&mut self, images: Vec<ImageId>) {
+        let Some(opened) = self.opened.clone().filter(|_| self.has_files() && self.work.is_none()) else {
+            return;
+        };
+        let title = format!("Reading the kernels of {}", count(images.len(), "image"));
+        let task = Task::Deepen(Cow::Borrowed(opened.analysis.inventory()), images);
+        self.begin_work(title, Purpose::Deepen, &self.files.clone(), task);
+    }
+
+    pub(super) fn save_image(&mut self, image: ImageId) {
+        let Some(opened) = self.opened.clone() else { return };
+        let inventory = opened.analysis.inventory();
+        let (stem, extension) = extraction_name(inventory, image);
+        let purpose = Purpose::Save(format!("{stem}.{extension}"));
+        let task = Task::Payload(Cow::Borrowed(inventory), image);
+        self.begin_work("Extracting the image".into(), purpose, &self.files.clone(), task);
+    }
+
+    fn begin_work(&mut self, title: String, purpose: Purpose, files: &[DroppedFile], task: Task) {
+        self.notice = None;
+        match self.spare_scanner.take().map_or_else(Scanner::spawn, Ok) {
+            Ok(scanner) => {
+                self.tasks_started += 1;
+                let number = self.tasks_started;
+                let on_reply =
+                    self.send.reform(move |reply| Msg::Scanner(number, Rc::new(Cell::new(Some(reply)))));
+                scanner.start(files, task, on_reply);
+                self.work = Some(Work { title, path: String::new(), fraction: None, purpose, scanner });
+            }
+            Err(cause) => self.notice = Some(format!("The file reader could not start: {cause}")),
+        }
+    }
+
+    pub(super) fn end_work(&mut self) {
+        self.work = None;
+        if self.spare_scanner.is_none() && !self.is_offline {
+            self.spare_scanner = Scanner::spawn().ok();
+        }
+    }
+
+    pub(super) fn hear_scanner(&mut self, reply: Reply) {
+        let Some(mut work) = self.work.take() else { return };
+        if let Reply::Progress { path, fraction } = reply {
+            (work.path, work.fraction) = (path, Some(fraction));
+            self.work = Some(work);
+            return;
+        }
+        drop(work.scanner);
+        match (reply, work.purpose) {
+            (Reply::Scanned { scan, memory_bytes }, purpose) => {
+                // benches/page.rs reads this, since no browser tells a page what a worker uses.
+                let _ = gloo::utils::body().set_attribute("data-scanner-memory", &memory_bytes.to_string());
+                self.open_scan(scan, purpose);
+            }
+            (Reply::Deepened(inventory), _) => self.deepened(inventory),
+            (Reply::Payload(bytes), Purpose::Save(name)) => {
+                self.notice = platform::save_bytes(&name, &bytes).err()
+            }
+            (Reply::Failed(cause), _) => self.notice = Some(cause),
+            (Reply::Payload(_) | Reply::Progress { .. }, _) => {}
+        }
+        self.end_work();
+    }
+
+    fn open_scan(&mut self, scan: Scan, purpose: Purpose) {
+        match purpose {
+            Purpose::AddFiles(files) => {
+                let earlier = self.opened.clone().filter(|opened| !opened.bench.is_report());
+                let rejected = self.rejected.take();
+                if earlier.is_none() && self.opened.is_some() {
+                    self.clear();
+                }
+                self.files = files;
+                self.open(match earlier {
+                    Some(opened) => opened.bench.rescanned(scan),
+                    None => Workbench::of_scan(scan),
+                });
+                if let Some(rejected) = rejected {
+                    self.read_command(&rejected.text, Workbench::adopt);
+                }
+            }
+            Purpose::Example(example, files) => {
+                self.clear();
+                self.files = files;
+                self.open(Workbench::of_scan(scan));
+                if let Some(command) = example.command {
+                    self.read_command(command, Workbench::adopt);
+                }
+            }
+            Purpose::Deepen | Purpose::Save(_) => {}
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What the page was opened with, and real links through the local server.
+
+use offlink_core::internal::explorer::REPORT_ELEMENT;
+use offlink_core::internal::protocol::{self, LinkEvent, LinkRequest};
+
+use super::editing::is_share_link;
+use super::{App, Dialog, Msg, Shared};
+use crate::platform;
+use crate::server::{LinkRun, Server};
+
+impl App {
+    pub(super) fn start(&mut self) {
+        let embedded = gloo::utils::document().get_element_by_id(REPORT_ELEMENT);
+        self.is_offline = embedded.is_some();
+        self.end_work();
+        match embedded.and_then(|element| element.text_content()) {
+            Some(report) => self.open_report(&report),
+            None => self.follow_fragment(),
+        }
+    }
+
+    pub(super) fn follow_fragment(&mut self) {
+        let server = platform::take_token().map(Server::new);
+        let fragment = platform::fragment();
+        if is_share_link(&format!("#{fragment}")) {
+            self.open_report(&fragment);
+        }
+        if let Some(server) = server.filter(|server| self.server.as_ref() != Some(server)) {
+            self.server = Some(server.clone());
+            self.then(async move {
+                let about = server.describe().await?;
+                let snapshot = if about.has_snapshot { Some(server.snapshot().await?) } else { None };
+                Ok(Msg::ServerAnswered(about, snapshot))
+            });
+        }
+    }
+
+    pub(super) fn meet_server(&mut self, about: &protocol::Server, snapshot: Option<String>) {
+        let is_blank = self.opened.is_none() && self.work.is_none() && self.notice.is_none();
+        if let Some(snapshot) = snapshot.filter(|_| is_blank) {
+            self.open_report(&snapshot);
+            self.shows_server_command = about.has_command && self.opened.is_some();
+        }
+    }
+
+    pub fn has_server(&self) -> bool {
+        self.server.is_some()
+    }
+
+    pub(super) fn link(&mut self) {
+        let Some(opened) = &self.opened else { return };
+        let runs_as_given = self.shows_server_command && !opened.bench.is_edited();
+        let Some(server) = self.server.clone().filter(|_| runs_as_given || self.has_files()) else {
+            self.dialog = Some(Dialog::LinkElsewhere);
+            return;
+        };
+        let used = opened.bench.used_paths();
+        let files: Vec<_> =
+            self.files.iter().filter(|dropped| used.contains(&*dropped.path)).cloned().collect();
+        let request = LinkRequest {
+            rules: self.rules,
+            command: (!runs_as_given).then(|| opened.bench.link().command.words()),
+            files: files.iter().map(|dropped| dropped.path.clone()).collect(),
+        };
+        self.runs_started += 1;
+        self.run = Some(Shared::new(LinkRun::default()));
+        let (number, send) = (self.runs_started, self.send.clone());
+        wasm_bindgen_futures::spawn_local(async move {
+            server.link(request, files, |run| send.emit(Msg::LinkAdvanced(number, run))).await;
+        });
+    }
+
+    pub(super) fn save_output(&self) {
+        let (Some(server), Some(run)) = (self.server.clone(), self.run.clone()) else { return };
+        if let Some(LinkEvent::Finished { output_name: Some(name), .. }) = run.events.last().cloned() {
+            self.then(async move {
+                Ok(Msg::Notice(platform::save_blob(&name, &server.output(&run).await?).err()))
+            });
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Modal dialogs.
+
+mod share;
+
+use offlink_core::internal::explorer::Workbench;
+use web_sys::HtmlDialogElement;
+use yew::prelude::*;
+
+use super::parts::{CopyButton, Icon, icon_button, on};
+use crate::state::{App, Dialog, Msg};
+
+pub fn dialog(app: &App) -> Html {
+    let (title, content) = match (app.dialog, &app.opened) {
+        (Some(Dialog::Help), _) => ("How to read and drive the page", help()),
+        (Some(Dialog::Share), Some(opened)) => (
+            "Share this report",
+            html!(<share::Share analysis={&opened.analysis} rules={app.rules} is_offline={app.is_offline} />),
+        ),
+        (Some(Dialog::LinkElsewhere), Some(opened)) => {
+            ("Run this link in a terminal", link_elsewhere(app, &opened.bench))
+        }
+        _ => return Html::default(),
+    };
+    html!(<Modal key={title} {title} send={&app.send}>{ content }</Modal>)
+}
+
+#[derive(PartialEq, Properties)]
+struct ModalProps {
+    title: &'static str,
+    send: Callback<Msg>,
+    children: Html,
+}
+
+#[component]
+fn Modal(ModalProps { title, send, children }: &ModalProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with(node.clone(), |node| {
+        let _ = node.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
+    });
+    // Closed through the element, so that the browser hands the focus back.
+    let close = Callback::from({
+        let node = node.clone();
+        move |_| node.cast::<HtmlDialogElement>().iter().for_each(HtmlDialogElement::close)
+    });
+    html! {
+        <dialog ref={node} aria-labelledby="dialog-title" closedby="any" onclose={on(send, Msg::Dialog(None))}>
+            <header><h2 id="dialog-title">{ *title }</h2>{ icon_button(Icon::Close, "Close", close) }</header>
+            { children.clone() }
+        </dialog>
+    }
+}
+
+fn link_elsewhere(app: &App, bench: &Workbench) -> Html {
+    let command = bench.link_command(app.rules);
+    let reason = if !app.has_server() {
+        "A web page cannot start a linker. With offlink and LLVM installed, run this where the files are:"
+    } else if bench.is_edited() {
+        "The page does not have these files, and the server runs only the command that it was given. \
+         To try your edit, run this where the files are:"
+    } else {
+        "The page does not have these files. Run this where they are:"
+    };
+    html! {
+        <>
+            <p>{ reason }</p>
+            <pre class="log" tabindex="0">{ &command }</pre>
+            <div class="group"><CopyButton class="primary" label="Copy command" text={move |()| command.clone()} /></div>
+        </>
+    }
+}
+
+fn help() -> Html {
+    let terms = [
+        ("Image", "One device binary for one target, inside an object or an archive member."),
+        ("Job", "One device link. It takes the images that suit its target, and an image can join several."),
+        ("Rules", "Whose way of sorting images into jobs is followed: an LLVM release's, or offlink's own."),
+    ];
+    let keys: [(&[&str], &str); 7] = [
+        (&["/"], "Filter by file, target or symbol"),
+        (&["↑", "↓"], "Move through the inputs"),
+        (&["←", "→"], "Fold and unfold"),
+        (&["Enter"], "Explain"),
+        (&["Esc"], "Clear the selection, or close"),
+        (&["Ctrl", "V"], "Paste a command or a share link"),
+        (&["?"], "This help"),
+    ];
+    let sample = |class: &'static str, meaning: &'static str| html!(<><dt><svg class={classes!("sample", class)} viewBox="0 0 48 12" aria-hidden="true"><path d="M2 6h44" /></svg></dt><dd>{ meaning }</dd></>);
+    html! {
+        <>
+            <dl class="pairs help">
+                { for terms.map(|(term, meaning)| html!(<><dt>{ term }</dt><dd>{ meaning }</dd></>)) }
+                { sample("job-0", "The image joins the job. A number counts the images of a folded row.") }
+                { sample("denied", "The selected finding is about an image that stayed out of this job.") }
+            </dl>
+            <h3>{ "Keys" }</h3>
+            <dl class="pairs help">
+                { for keys.map(|(keys, effect)| html! {
+                    <><dt>{ for keys.iter().map(|key| html!(<kbd>{ *key }</kbd>)) }</dt><dd>{ effect }</dd></>
+                }) }
+            </dl>
+            <p class="muted">
+                { "Files are read in your browser. Only the Link button hands them on, to the offlink that serves this page." }
+            </p>
+        </>
+    }
+}

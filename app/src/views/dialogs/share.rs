@@ -1,0 +1,146 @@
+//! Sharing: what the report holds comes first, and nothing is stored or sent anywhere.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use offlink_core::RuleSet;
+use offlink_core::internal::explorer::{Analysis, SINGLE_HTML_FILES, Tone, single_html};
+use offlink_core::internal::share::{Advice, Contents, Snapshot, advice};
+use offlink_core::internal::text::{count, printable, shell_line};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::platform;
+use crate::state::Shared;
+use crate::views::parts::{CopyButton, Icon, SomeOf, icon, prose, tone_icon};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub analysis: Shared<Analysis>,
+    pub rules: Option<RuleSet>,
+    pub is_offline: bool,
+}
+
+struct Prepared {
+    snapshot: Snapshot,
+    contents: Rc<Contents>,
+    url: String,
+}
+
+#[component]
+pub fn Share(Props { analysis, rules, is_offline }: &Props) -> Html {
+    let redacts = use_state(|| false);
+    let failure = use_state(|| None::<String>);
+    let prepared = use_memo((analysis.clone(), *rules, *redacts), |(analysis, rules, redacts)| {
+        let snapshot = Snapshot::new(&analysis.link, *rules);
+        let snapshot = if *redacts { snapshot.redacted() } else { snapshot };
+        let url = format!("{}#{}", platform::page_url(), snapshot.to_fragment());
+        Prepared { contents: Rc::new(snapshot.contents()), snapshot, url }
+    });
+
+    let markdown = {
+        let prepared = prepared.clone();
+        move |()| {
+            let Prepared { snapshot, url, .. } = &*prepared;
+            let fits = advice(url.len()) == Advice::Fine && url.starts_with("http");
+            Analysis::new(Rc::new(snapshot.link.clone()), snapshot.rules).markdown(fits.then_some(url))
+        }
+    };
+    let save = |as_html: bool| {
+        let (prepared, failure) = (prepared.clone(), failure.setter());
+        move |_| {
+            let (report, failure) = (prepared.snapshot.to_file(), failure.clone());
+            wasm_bindgen_futures::spawn_local(async move {
+                let saved = if as_html {
+                    save_html(&report).await
+                } else {
+                    platform::save_bytes("offlink-report.json", report.as_bytes())
+                };
+                failure.set(saved.err());
+            });
+        }
+    };
+    let is_redacted = *redacts;
+    html! {
+        <>
+            <section>
+                <h3>{ "What it holds" }</h3>
+                <p>{ prepared.contents.sentence() }</p>
+                { preview(&prepared.contents) }
+                <label class="option">
+                    <input id="redact" type="checkbox" checked={is_redacted} onchange={move |_| redacts.set(!is_redacted)} />
+                    <span>{ "Redact paths and symbols" }<small>{ "They get made-up names. Jobs and findings stay the same." }</small></span>
+                </label>
+            </section>
+            <section><h3>{ "As a link" }</h3>{ link(&prepared.url) }</section>
+            <section>
+                <h3>{ "As text or a file" }</h3>
+                <div class="group">
+                    <CopyButton label="Copy Markdown" text={markdown} />
+                    <button id="save-json" onclick={save(false)}>{ icon(Icon::Download) }{ "Report file" }</button>
+                    if !is_offline {
+                        <button id="save-html" title="One file that opens anywhere, with no network" onclick={save(true)}>
+                            { icon(Icon::Download) }{ "Offline HTML page" }
+                        </button>
+                    }
+                </div>
+                if let Some(cause) = &*failure { <p class="advice" role="alert">{ tone_icon(Tone::Bad) }<span>{ prose(cause) }</span></p> }
+            </section>
+        </>
+    }
+}
+
+fn preview(contents: &Rc<Contents>) -> Html {
+    let list = |pick: fn(&Contents) -> &Vec<String>| {
+        let contents = contents.clone();
+        let total = pick(&contents).len();
+        html!(<SomeOf class="" first={4} {total} item={move |index: usize| html!(<li class="mono">{ &*printable(&pick(&contents)[index]) }</li>)} />)
+    };
+    html! {
+        <dl class="pairs contents" tabindex="0">
+            if !contents.command.is_empty() {
+                <dt>{ "Command" }</dt><dd class="mono">{ &*printable(&shell_line(&contents.command)) }</dd>
+            }
+            <dt>{ "Names" }</dt><dd>{ list(|contents| &contents.paths) }</dd>
+            if !contents.symbols.is_empty() { <dt>{ "Symbols" }</dt><dd>{ list(|contents| &contents.symbols) }</dd> }
+        </dl>
+    }
+}
+
+fn link(url: &str) -> Html {
+    let (length, verdict) = (count(url.len(), "character"), advice(url.len()));
+    let is_public = url.starts_with("https:");
+    let remark = match verdict.sentence() {
+        Some(sentence) => {
+            html!(<>{ tone_icon(Tone::Doubtful) }<span>{ format!("{length}. {sentence}") }</span></>)
+        }
+        None if is_public => {
+            html!({ format!("{length}. The report is in the link itself; no server stores it.") })
+        }
+        None => html!({
+            format!("{length}. Others can paste it into any copy of this page; no server stores it.")
+        }),
+    };
+    let url = AttrValue::from(url.to_owned());
+    html! {
+        <>
+            if verdict != Advice::UseFile {
+                <div class="share-link">
+                    <input id="share-url" type="text" readonly=true aria-label="Share link" value={url.clone()}
+                        onfocus={|event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select()} />
+                    <CopyButton class="primary" label="Copy link" text={move |()| url.to_string()} />
+                </div>
+            }
+            <p class="advice">{ remark }</p>
+        </>
+    }
+}
+
+async fn save_html(report: &str) -> Result<(), String> {
+    let mut files = HashMap::new();
+    for &name in SINGLE_HTML_FILES {
+        files.insert(name, platform::bytes_of(&platform::fetch_blob(name).await?).await?);
+    }
+    let html = single_html(&|name| files.get(name).cloned(), report).map_err(|error| error.to_string())?;
+    platform::save_bytes("offlink-report.html", html.as_bytes())
+}

@@ -1,0 +1,53 @@
+//! A card for each device link.
+
+use offlink_core::internal::explorer::{Node, node_name};
+use offlink_core::internal::findings::severity_name;
+use offlink_core::internal::text::{count, printable};
+use offlink_core::report::Severity;
+use yew::prelude::*;
+
+use super::{PADDING, Scene};
+use crate::views::link_run::job_state;
+use crate::views::parts::{job_colour, on, severity_tone, tone_icon};
+
+pub(super) fn cards(scene: &Scene) -> Html {
+    match scene.analysis.plan.jobs.len() {
+        0 => html!(<p class="no-jobs">{ "No device link runs." }</p>),
+        jobs => (0..jobs).map(|job| card(scene, job)).collect(),
+    }
+}
+
+fn card(scene: &Scene, index: usize) -> Html {
+    let (job, node, layout) = (&scene.analysis.plan.jobs[index], Node::Job(index), &scene.layout);
+    let findings = scene.analysis.findings.iter().filter(|finding| finding.jobs.contains(&index));
+    let worst = findings.map(|finding| finding.severity).min().filter(|&severity| severity != Severity::Note);
+    let class = classes!(
+        "job",
+        job_colour(index),
+        scene.emphasis(node),
+        (layout.card_height < 50.0).then_some("compact")
+    );
+    let label = node_name(scene.analysis, node);
+    let vendor = job.triple.split('-').next().filter(|_| !job.arch.is_empty());
+    html! {
+        <button {class} aria-pressed={scene.is_selected(node).to_string()} title={format!("{label} ({})", printable(&job.triple))}
+            style={format!("top:{}px;height:{}px", PADDING + layout.card_tops[index], layout.card_height)}
+            onmouseenter={scene.point_at.reform(move |_| Some(node))} onmouseleave={scene.point_at.reform(|_| None)}
+            onclick={on(scene.send, scene.toggle_selection(node))}>
+            <span class="title">
+                <span class="name">{ label }</span>
+                if let Some(severity) = worst {
+                    { tone_icon(severity_tone(severity)) }<span class="unseen">{ severity_name(severity) }</span>
+                }
+            </span>
+            <span class="facts">
+                <span class="size">{ count(job.inputs.len(), "image") }</span>
+                if let Some(run) = scene.run {
+                    { job_state(run, run.progress_of(job)) }
+                } else if let Some(vendor) = vendor {
+                    <span class="vendor">{ &*printable(vendor) }</span>
+                }
+            </span>
+        </button>
+    }
+}

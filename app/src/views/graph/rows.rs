@@ -1,0 +1,93 @@
+//! The tree of inputs, and its keys.
+
+use std::rc::Rc;
+
+use offlink_core::internal::explorer::{Graph, Node, RowText, Selection};
+use offlink_core::internal::text::and_list;
+use yew::prelude::*;
+
+use super::{PADDING, ROW_HEIGHT, Scene};
+use crate::state::Msg;
+use crate::views::parts::{Icon, icon, on};
+
+pub(super) fn tree(scene: &Scene, onkeydown: Callback<KeyboardEvent>) -> Html {
+    let shown = scene.layout.shown.clone();
+    let active = scene.cursor.filter(|row| shown.contains(row)).map(|row| format!("row-{row}"));
+    html! {
+        <div id="rows" class="rows" role="tree" aria-label="Inputs" tabindex="0" aria-activedescendant={active} {onkeydown}
+            onmouseleave={scene.point_at.reform(|_| None)} onblur={scene.point_at.reform(|_| None)}>
+            { for shown.map(|index| row(scene, index)) }
+        </div>
+    }
+}
+
+fn row(scene: &Scene, index: usize) -> Html {
+    let rows = &scene.graph.rows;
+    let row = &rows[index];
+    let node = row.node;
+    let RowText { name, detail, fate } = RowText::new(scene.analysis, row);
+    let is_out = row.open != Some(true) && row.edges.is_empty();
+    let class = classes!(
+        "row",
+        match node {
+            Node::File(_) => "file",
+            Node::Member(_) => "member",
+            _ => "image",
+        },
+        rows.get(index + 1).is_none_or(|next| next.depth == 0).then_some("last"),
+        is_out.then_some("out"),
+        (scene.cursor == Some(index)).then_some("cursor"),
+        scene.emphasis(node),
+    );
+    let twist = row.open.map(|open| {
+        scene.fold.reform(move |event: MouseEvent| {
+            event.stop_propagation();
+            (node, !open)
+        })
+    });
+    let kind = match node {
+        Node::File(file) if scene.analysis.inventory()[file].is_archive() => Some(Icon::Archive),
+        Node::File(_) | Node::Member(_) => Some(Icon::File),
+        _ => None,
+    };
+    // Edges cannot be heard, so each row also says where its own lead.
+    let joins = and_list(row.edges.iter().map(|edge| scene.analysis.plan.jobs[edge.job].label()), 6);
+    html! {
+        <div key={index} id={format!("row-{index}")} {class} role="treeitem" aria-level={(row.depth + 1).to_string()}
+            aria-expanded={row.open.map(|open| open.to_string())} aria-selected={scene.is_selected(node).to_string()}
+            style={format!("top:{}px;--depth:{}", index * ROW_HEIGHT as usize + PADDING as usize, row.depth)}
+            onmousemove={scene.point_at.reform(move |_| Some(node))} onclick={on(scene.send, scene.toggle_selection(node))}>
+            <span class="twist" onclick={twist}>{ row.open.map(|_| icon(Icon::Chevron)) }</span>
+            { kind.map(icon) }
+            <span class="name" title={name.clone()}><bdi>{ name }</bdi></span>
+            <span class="detail">{ detail }</span>
+            <span class="fate" title={fate.clone()}>{ fate }</span>
+            if !joins.is_empty() { <span class="unseen">{ format!("joins {joins}") }</span> }
+        </div>
+    }
+}
+
+pub(super) fn keys(scene: &Scene, graph: Rc<Graph>, move_to: Callback<usize>) -> Callback<KeyboardEvent> {
+    let (cursor, fold, send) = (scene.cursor, scene.fold.clone(), scene.send.clone());
+    let page = (scene.layout.viewport.height / ROW_HEIGHT) as usize;
+    Callback::from(move |event: KeyboardEvent| {
+        let Some(last) = graph.rows.len().checked_sub(1) else { return };
+        let at = cursor.unwrap_or(0);
+        let row = &graph.rows[at];
+        match event.key().as_str() {
+            "ArrowDown" => move_to.emit(cursor.map_or(0, |at| at + 1).min(last)),
+            "ArrowUp" => move_to.emit(at.saturating_sub(1)),
+            "PageDown" => move_to.emit((at + page).min(last)),
+            "PageUp" => move_to.emit(at.saturating_sub(page)),
+            "Home" => move_to.emit(0),
+            "End" => move_to.emit(last),
+            "ArrowRight" if row.open == Some(false) => fold.emit((row.node, true)),
+            "ArrowRight" => move_to.emit((at + usize::from(row.open.is_some())).min(last)),
+            "ArrowLeft" if row.open == Some(true) => fold.emit((row.node, false)),
+            "ArrowLeft" => move_to.emit(graph.parent_of(at).unwrap_or(at)),
+            "Enter" | " " => send.emit(Msg::Select(Some(Selection::Node(row.node)))),
+            _ => return,
+        }
+        event.prevent_default();
+    })
+}

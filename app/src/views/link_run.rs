@@ -1,0 +1,73 @@
+//! The state of a real link.
+
+use offlink_core::internal::explorer::{Analysis, Tone};
+use offlink_core::internal::protocol::{JobOutcome, LinkEvent};
+use offlink_core::internal::text::{count, printable};
+use yew::prelude::*;
+
+use super::parts::{Icon, icon, icon_button, on, prose, tone_icon};
+use crate::server::{JobProgress, LinkRun};
+use crate::state::Msg;
+
+pub fn link_run(run: &LinkRun, analysis: &Analysis, send: &Callback<Msg>) -> Html {
+    let jobs_done = run.events.iter().filter(|event| matches!(event, LinkEvent::JobFinished { .. })).count();
+    let (tone, title, printed, output) = match (&run.refusal, run.events.last()) {
+        (Some(refusal), _) => (Some(Tone::Bad), format!("The link did not run: {refusal}"), "", None),
+        (_, Some(LinkEvent::Finished { succeeded: true, log, output_name })) => {
+            (Some(Tone::Good), "The link succeeded".into(), log.as_str(), output_name.as_ref())
+        }
+        (_, Some(LinkEvent::Finished { log, .. })) => {
+            (Some(Tone::Bad), "The link failed".into(), log.as_str(), None)
+        }
+        (_, Some(LinkEvent::HostLinkStarted)) => (None, "Linking the host code".into(), "", None),
+        _ if run.uploaded.0 < run.uploaded.1 => {
+            (None, format!("Handing over file {} of {}", run.uploaded.0 + 1, run.uploaded.1), "", None)
+        }
+        _ => (
+            None,
+            format!("Linking: {jobs_done} of {} done", count(analysis.plan.jobs.len(), "job")),
+            "",
+            None,
+        ),
+    };
+    html! {
+        <section class="link-run card" aria-label="Real link">
+            <div class="line">
+                { tone.map_or_else(spinner, tone_icon) }
+                <p role="status">{ prose(&title) }</p>
+                if let Some(name) = output {
+                    <button id="save-output" class="primary" onclick={on(send, Msg::SaveOutput)}>
+                        { icon(Icon::Download) }{ format!("Download {}", printable(name)) }
+                    </button>
+                }
+                { icon_button(Icon::Close, "Dismiss", on(send, Msg::DismissLink)) }
+            </div>
+            if !printed.trim().is_empty() {
+                <details open={tone == Some(Tone::Bad)}><summary>{ "Log" }</summary>{ log(printed) }</details>
+            }
+        </section>
+    }
+}
+
+fn spinner() -> Html {
+    html!(<span class="spinner" aria-hidden="true" />)
+}
+
+pub fn log(text: &str) -> Html {
+    let lines: Vec<_> =
+        text.trim_end().lines().map(|line| printable(&line.replace('\t', "    ")).into_owned()).collect();
+    html!(<pre class="log" tabindex="0">{ lines.join("\n") }</pre>)
+}
+
+/// A job's state in a word, with its sign.
+pub fn job_state(run: &LinkRun, progress: JobProgress) -> Html {
+    let (sign, word) = match progress {
+        JobProgress::Waiting => (Html::default(), if run.is_over() { "not run" } else { "waiting" }),
+        JobProgress::Running if run.is_over() => (Html::default(), "stopped"),
+        JobProgress::Running => (spinner(), "linking"),
+        JobProgress::Done(JobOutcome::Linked, _) => (tone_icon(Tone::Good), "linked"),
+        JobProgress::Done(JobOutcome::Cached, _) => (tone_icon(Tone::Good), "cached"),
+        JobProgress::Done(JobOutcome::Failed, _) => (tone_icon(Tone::Bad), "failed"),
+    };
+    html!(<span class="job-state">{ sign }{ word }</span>)
+}

@@ -1,0 +1,155 @@
+//! The page's views. Names from files reach the document only as text and attribute values.
+
+mod command_bar;
+mod compare;
+mod contents;
+mod dialogs;
+mod graph;
+mod header;
+mod link_run;
+mod parts;
+mod side;
+mod table;
+mod verdict;
+mod welcome;
+
+use offlink_core::internal::explorer::{Analysis, Selection};
+use offlink_core::internal::text::printable;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::state::{App, Msg, Opened, Shared, View, Work};
+use parts::{Icon, icon, on, tabs};
+
+/// What each of the main views is drawn from.
+#[derive(Clone, PartialEq, Properties)]
+pub struct ViewProps {
+    analysis: Shared<Analysis>,
+    selection: Option<Selection>,
+    filter: AttrValue,
+    /// Whether the bytes are at hand, so that more can be read.
+    has_files: bool,
+    is_busy: bool,
+    send: Callback<Msg>,
+}
+
+pub fn frame(app: &App) -> Html {
+    html! {
+        <>
+            { header::header(app) }
+            { app.opened.as_ref().map_or_else(|| html!(<welcome::Welcome send={&app.send} />), |opened| workspace(app, opened)) }
+            <div class="toasts">
+                { app.work.as_ref().map(|work| progress(work, &app.send)) }
+                if let Some(notice) = &app.notice {
+                    <div class="toast notice" role="alert">
+                        { icon(Icon::Warning) }
+                        <p>{ parts::prose(notice) }</p>
+                        { parts::icon_button(Icon::Close, "Dismiss", on(&app.send, Msg::Notice(None))) }
+                    </div>
+                }
+            </div>
+            if app.is_dragging {
+                <div class="drop-veil"><p>{ icon(Icon::Upload) }{ "Drop to add" }</p></div>
+            }
+            { dialogs::dialog(app) }
+        </>
+    }
+}
+
+fn progress(work: &Work, send: &Callback<Msg>) -> Html {
+    html! {
+        <div class="toast work">
+            <div>
+                <p role="status">{ &work.title }</p>
+                <p class="mono muted clip">{ &*printable(&work.path) }</p>
+                <progress aria-label={work.title.clone()} value={work.fraction.map(|fraction| fraction.to_string())} />
+            </div>
+            <button onclick={on(send, Msg::Cancel)}>{ "Cancel" }</button>
+        </div>
+    }
+}
+
+fn workspace(app: &App, opened: &Opened) -> Html {
+    let props = ViewProps {
+        analysis: opened.analysis.clone(),
+        selection: app.selection,
+        filter: app.filter.clone(),
+        has_files: app.has_files(),
+        is_busy: app.work.is_some(),
+        send: app.send.clone(),
+    };
+    let has_views = !opened.analysis.inventory().images.is_empty();
+    html! {
+        <>
+            <command_bar::CommandBar bench={&opened.bench} rejected={app.rejected.clone()} send={&app.send} />
+            <div class="workspace">
+                <main>
+                    <verdict::Verdict opened={opened.clone()} selection={app.selection} send={&app.send} />
+                    { app.run.as_ref().map(|run| link_run::link_run(run, &opened.analysis, &app.send)) }
+                    if has_views {
+                        <section class="views card" key={app.generation}>{ views(app, props.clone()) }</section>
+                    } else {
+                        <div class="views-empty">{ welcome::drop_zone(&app.send) }</div>
+                    }
+                </main>
+                { side::side(app, opened, props) }
+            </div>
+        </>
+    }
+}
+
+fn views(app: &App, props: ViewProps) -> Html {
+    let choices: &[(View, &str)] = if props.analysis.has_link() {
+        &[
+            (View::Graph, "Graph"),
+            (View::Table, "Table"),
+            (View::Compare, "Compare"),
+            (View::Kernels, "Kernels"),
+            (View::Sizes, "Sizes"),
+            (View::Gpu, "My GPU"),
+        ]
+    } else {
+        &[(View::Sizes, "Sizes"), (View::Kernels, "Kernels"), (View::Gpu, "My GPU"), (View::Table, "Images")]
+    };
+    let view = match app.view {
+        View::Graph => html!(<graph::GraphView view={props} run={app.run.clone()} />),
+        View::Table => html!(<table::ImageTable ..props />),
+        View::Compare => html!(<compare::Compare ..props />),
+        View::Kernels => html!(<contents::Kernels ..props />),
+        View::Sizes => html!(<contents::Sizes ..props />),
+        View::Gpu => html!(<contents::Gpu ..props />),
+    };
+    html! {
+        <>
+            <div class="view-bar">
+                { tabs("view", "Views", choices, app.view, &app.send.reform(Msg::Show)) }
+                if matches!(app.view, View::Graph | View::Table | View::Kernels) { { filter_box(app) } }
+            </div>
+            <div id="view" class="view" role="tabpanel" aria-labelledby="view-tab">{ view }</div>
+        </>
+    }
+}
+
+fn filter_box(app: &App) -> Html {
+    let oninput = app
+        .send
+        .reform(|event: InputEvent| Msg::Filter(event.target_unchecked_into::<HtmlInputElement>().value()));
+    let send = app.send.clone();
+    let onkeydown = move |event: KeyboardEvent| match event.key().as_str() {
+        "Escape" => {
+            send.emit(Msg::Filter(String::new()));
+            let _ = event.target_unchecked_into::<HtmlInputElement>().blur();
+        }
+        "Enter" | "ArrowDown" => crate::platform::focus("rows"),
+        _ => {}
+    };
+    let hint = if app.view == View::Kernels { "Kernel name" } else { "File, target or symbol" };
+    html! {
+        <label class="filter">
+            { icon(Icon::Search) }
+            <input id="filter" type="search" placeholder={hint} aria-label={format!("Filter: {hint}")} value={&app.filter}
+                autocomplete="off" spellcheck="false" {oninput} {onkeydown} />
+            <kbd aria-hidden="true">{ "/" }</kbd>
+        </label>
+    }
+}

@@ -1,0 +1,46 @@
+//! A table of any length, of which only the visible rows exist.
+
+use yew::prelude::*;
+
+use super::use_viewport;
+
+/// As in tables.css.
+const ROW_HEIGHT: f32 = 32.0;
+
+#[derive(PartialEq, Properties)]
+pub struct GridProps {
+    pub label: &'static str,
+    /// The header cells, which set the columns' widths.
+    pub head: Html,
+    pub rows: usize,
+    /// The cells of a row.
+    pub cells: Callback<usize, Html>,
+    #[prop_or_default]
+    pub selected: Option<usize>,
+}
+
+#[component]
+pub fn Grid(props: &GridProps) -> Html {
+    let scroller = use_node_ref();
+    let shown = use_viewport(&scroller).rows(ROW_HEIGHT, props.rows);
+    let spacer = |key: &'static str, rows: usize| html!(<tr {key} class="spacer" aria-hidden="true" style={format!("height:{}px", rows * ROW_HEIGHT as usize)} />);
+    let row = |row: usize| {
+        let class = (props.selected == Some(row)).then_some("selected");
+        html!(<tr key={row} {class} aria-rowindex={(row + 2).to_string()}>{ props.cells.emit(row) }</tr>)
+    };
+    let body = [spacer("above", shown.start)].into_iter().chain(shown.clone().map(row));
+    html! {
+        <div id="rows" class="grid" ref={scroller} tabindex="0" role="group" aria-label={props.label}>
+            <table aria-label={props.label} aria-rowcount={(props.rows + 1).to_string()}>
+                <thead><tr aria-rowindex="1">{ props.head.clone() }</tr></thead>
+                <tbody>{ for body.chain([spacer("below", props.rows - shown.end)]) }</tbody>
+            </table>
+        </div>
+    }
+}
+
+/// The header of a column whose cells are as short as its title.
+pub fn narrow_heading(title: &str) -> Html {
+    let width = format!("width:{}px", title.chars().count().clamp(8, 30) * 8 + 36);
+    html!(<th scope="col" class="mono" style={width} title={title.to_owned()}>{ title }</th>)
+}

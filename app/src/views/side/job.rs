@@ -1,0 +1,53 @@
+//! Why a job exists, what joined it and what nearly did.
+
+use offlink_core::internal::explorer::{Node, near_misses, node_name};
+use offlink_core::internal::inventory::ImageId;
+use offlink_core::internal::text::printable;
+use offlink_core::internal::why::Why;
+use yew::prelude::*;
+
+use super::{related_findings, section, title};
+use crate::server::{JobProgress, LinkRun};
+use crate::views::ViewProps;
+use crate::views::link_run::{job_state, log};
+use crate::views::parts::{SomeOf, image_link, prose};
+
+pub fn job(view: &ViewProps, index: usize, run: Option<&LinkRun>) -> Html {
+    let ViewProps { analysis, send, .. } = view;
+    let job = &analysis.plan.jobs[index];
+    let joined: Vec<ImageId> = job.inputs.iter().map(|input| input.image).collect();
+    let nearly = near_misses(analysis, index);
+    let reason = Why::new(&analysis.link, &analysis.plan).job(index);
+    let subtitle =
+        html!(<><p class="mono muted">{ &*printable(&job.triple) }</p><p>{ prose(&reason) }</p></>);
+    html! {
+        <>
+            { title("Device link job", &node_name(analysis, Node::Job(index)), subtitle) }
+            { run.map(|run| real_link(run, run.progress_of(job))) }
+            { related_findings(analysis, send, |finding| finding.jobs.contains(&index)) }
+            { images("Joined, in link order", view, index, joined) }
+            { images("Stayed out, though close", view, index, nearly) }
+        </>
+    }
+}
+
+fn real_link(run: &LinkRun, progress: JobProgress) -> Html {
+    let printed = match progress {
+        JobProgress::Done(_, text) if !text.trim().is_empty() => log(text),
+        JobProgress::Done(..) => html!(<p class="muted">{ "It printed nothing." }</p>),
+        _ => Html::default(),
+    };
+    section("Real link", html!(<><p>{ job_state(run, progress) }</p>{ printed }</>))
+}
+
+fn images(heading: &str, view: &ViewProps, job: usize, images: Vec<ImageId>) -> Html {
+    let total = images.len();
+    let (analysis, send) = (view.analysis.clone(), view.send.clone());
+    let item = move |at: usize| {
+        let reason = Why::new(&analysis.link, &analysis.plan).verdict(images[at], job);
+        html!(<li>{ image_link(&analysis, images[at], &send) }<p>{ prose(&reason) }</p></li>)
+    };
+    html!(if total > 0 {
+        { section(&format!("{heading} · {total}"), html!(<SomeOf class="reasons" {total} {item} />)) }
+    })
+}

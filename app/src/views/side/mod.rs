@@ -1,0 +1,106 @@
+//! The side panel: why the selection is as it is, and what-if edits.
+
+mod finding;
+mod image;
+mod input;
+mod job;
+mod overview;
+mod what_if;
+
+use offlink_core::internal::explorer::{Analysis, Node, Selection};
+use offlink_core::internal::findings::sentences;
+use offlink_core::report::Finding;
+use yew::prelude::*;
+
+use super::ViewProps;
+use super::parts::{Icon, icon_button, on, prose, severity_tone, tabs, tone_icon};
+use crate::server::LinkRun;
+use crate::state::{App, Msg, Opened, Shared, Side};
+
+pub fn side(app: &App, opened: &Opened, view: ViewProps) -> Html {
+    let has_link = opened.analysis.has_link();
+    let choices = if has_link {
+        [(Side::Why, "Why"), (Side::WhatIf, "What if")]
+    } else {
+        [(Side::Why, "Details"), (Side::WhatIf, "Files")]
+    };
+    html! {
+        <aside class="side card" aria-label="Details">
+            <div class="view-bar">
+                { tabs("side", "Side panel", &choices, app.side, &app.send.reform(Msg::ShowSide)) }
+                if app.side == Side::Why && app.selection.is_some() {
+                    { icon_button(Icon::Close, "Clear the selection", on(&app.send, Msg::Select(None))) }
+                }
+            </div>
+            <div id="side" class="view" role="tabpanel" aria-labelledby="side-tab" aria-live="polite">
+                if app.side == Side::Why {
+                    <Why key={format!("{} {:?}", app.generation, app.selection)} {view} run={app.run.clone()} />
+                } else {
+                    <what_if::WhatIf opened={opened.clone()} send={&app.send} />
+                }
+            </div>
+        </aside>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct WhyProps {
+    view: ViewProps,
+    run: Option<Shared<LinkRun>>,
+}
+
+#[component]
+fn Why(WhyProps { view, run }: &WhyProps) -> Html {
+    let content = match view.selection {
+        None => overview::overview(view),
+        Some(Selection::Finding(index)) => finding::finding(view, index),
+        Some(Selection::Node(Node::Image(image))) => html!(<image::ImagePanel view={view.clone()} {image} />),
+        Some(Selection::Node(Node::Job(index))) => job::job(view, index, run.as_deref()),
+        Some(Selection::Node(Node::File(file))) => input::file(view, file),
+        Some(Selection::Node(Node::Member(unit))) => input::member(view, unit),
+    };
+    html!(<div class="why scroll" tabindex="0">{ content }</div>)
+}
+
+fn title(kind: &str, name: &str, subtitle: Html) -> Html {
+    html! {
+        <div class="subject">
+            <p class="kicker">{ kind }</p>
+            <h2 class="mono">{ name }</h2>
+            { subtitle }
+        </div>
+    }
+}
+
+fn section(heading: &str, content: Html) -> Html {
+    html!(<section><h3>{ heading }</h3>{ content }</section>)
+}
+
+/// Names and values, without the values that are not known.
+fn facts<const N: usize>(facts: [(&str, Option<String>); N]) -> Html {
+    let known =
+        facts.into_iter().filter_map(|(name, value)| Some((name, value.filter(|value| !value.is_empty())?)));
+    let pair = |(name, value): (&str, String)| html!(<><dt>{ name }</dt><dd>{ &*offlink_core::internal::text::printable(&value) }</dd></>);
+    html!(<dl class="pairs">{ for known.map(pair) }</dl>)
+}
+
+/// Links to the findings that concern something.
+fn related_findings(analysis: &Analysis, send: &Callback<Msg>, concerns: impl Fn(&Finding) -> bool) -> Html {
+    let item = |(index, finding): (usize, &Finding)| {
+        html! {
+            <li>
+                { tone_icon(severity_tone(finding.severity)) }
+                <button class="link wrap" onclick={on(send, Msg::Select(Some(Selection::Finding(index))))}>
+                    { for sentences(&finding.message).take(1).map(prose) }
+                </button>
+            </li>
+        }
+    };
+    let items: Vec<Html> =
+        analysis.findings.iter().enumerate().filter(|(_, finding)| concerns(finding)).map(item).collect();
+    if items.is_empty() {
+        Html::default()
+    } else {
+        section("Findings", html!(<ul class="signed">{ for items }</ul>))
+    }
+}

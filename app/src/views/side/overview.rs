@@ -1,0 +1,68 @@
+//! With nothing selected: the rules, the jobs and what the plan takes for granted.
+
+use offlink_core::internal::explorer::{Analysis, Node, file_kind, node_name};
+use offlink_core::internal::inventory::FileId;
+use offlink_core::internal::text::{and_list, byte_size};
+use offlink_core::internal::why::Why;
+use yew::prelude::*;
+
+use super::section;
+use crate::views::ViewProps;
+use crate::views::parts::{SomeOf, empty, job_link, prose, select};
+
+pub fn overview(view: &ViewProps) -> Html {
+    let ViewProps { analysis, send, .. } = view;
+    if analysis.inventory().files.is_empty() {
+        return empty("No files yet", "Once they are here, this panel explains whatever you select.");
+    }
+    if !analysis.has_link() {
+        return files(view);
+    }
+    let why = Why::new(&analysis.link, &analysis.plan);
+    let job = |job: usize| html!(<li>{ job_link(analysis, job, send) }<p>{ prose(&why.job(job)) }</p></li>);
+    let reason = analysis
+        .rules_reason
+        .as_ref()
+        .map_or("Chosen, not inferred.".into(), |reason| format!("Inferred: {reason}."));
+    let assumptions = assumptions(analysis);
+    html! {
+        <>
+            <p class="callout">{ "Select an input, an image or a job to see why it is where it is." }</p>
+            { section(&format!("Rules · {}", analysis.plan.rules), html!(<p>{ prose(&reason) }</p>)) }
+            if !analysis.plan.jobs.is_empty() {
+                { section("Jobs", html!(<ul class="reasons">{ for (0..analysis.plan.jobs.len()).map(job) }</ul>)) }
+            }
+            if !assumptions.is_empty() {
+                { section("Taken for granted", assumptions.iter().map(|sentence| html!(<p>{ prose(sentence) }</p>)).collect()) }
+            }
+        </>
+    }
+}
+
+fn assumptions(analysis: &Analysis) -> Vec<String> {
+    let unseen = analysis.plan.unresolved.iter().filter(|name| name.assumed_harmless);
+    let unseen =
+        Some(and_list(unseen.map(|name| format!("`{}`", name.name)), 12)).filter(|names| !names.is_empty());
+    let unseen = unseen.map(|names| format!("Out of sight, and taken to hold no device code: {names}."));
+    unseen.into_iter().chain(analysis.plan.caveats.iter().cloned()).collect()
+}
+
+fn files(ViewProps { analysis, send, .. }: &ViewProps) -> Html {
+    let total = analysis.inventory().files.len();
+    let (analysis, send) = (analysis.clone(), send.clone());
+    let item = move |index: usize| {
+        let (inventory, file) = (analysis.inventory(), FileId(index as u32));
+        html! {
+            <li>
+                <button class="link mono" onclick={select(&send, Node::File(file))}>{ node_name(&analysis, Node::File(file)) }</button>
+                <p>{ format!("{} · {}", file_kind(inventory, file), byte_size(inventory[file].size)) }</p>
+            </li>
+        }
+    };
+    html! {
+        <>
+            <p class="callout">{ "Nothing here waits for a device link. Select a file or an image to look inside it." }</p>
+            { section(&format!("Files · {total}"), html!(<SomeOf class="reasons" {total} {item} />)) }
+        </>
+    }
+}

@@ -1,0 +1,113 @@
+//! The command's inputs, to reorder, switch off or take whole.
+
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use offlink_core::internal::explorer::{DraftInput, Edit, file_kind, is_unrecognised};
+use offlink_core::internal::inventory::FileId;
+use offlink_core::internal::text::printable;
+use yew::prelude::*;
+
+use super::section;
+use crate::platform;
+use crate::state::{Msg, Opened};
+use crate::views::parts::{Icon, SomeOf, icon, on};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub opened: Opened,
+    pub send: Callback<Msg>,
+}
+
+#[component]
+pub fn WhatIf(Props { opened, send }: &Props) -> Html {
+    let inputs = Rc::new(opened.bench.draft().inputs());
+    let total = inputs.len();
+    let item = {
+        let (opened, send) = (opened.clone(), send.clone());
+        move |index: usize| input(&opened, &inputs, index, &send)
+    };
+    html! {
+        <div class="why what-if scroll" aria-live="off">
+            if total > 0 {
+                <p class="callout">{ "The plan follows each change at once. You can also edit the command above." }</p>
+                { section("Inputs, in link order", html!(<SomeOf class="inputs" first={60} {total} {item} />)) }
+            }
+            { unused(opened, send) }
+        </div>
+    }
+}
+
+fn input(opened: &Opened, inputs: &[DraftInput], index: usize, send: &Callback<Msg>) -> Html {
+    let (plan, input) = (&opened.analysis.plan, &inputs[index]);
+    let name = printable(&input.name).into_owned();
+    let is_archive = plan
+        .inputs
+        .iter()
+        .chain(&plan.host.inputs)
+        .any(|read| Some(read.arg) == input.arg && opened.analysis.inventory()[read.file].is_archive());
+    let is_unseen = plan.unresolved.iter().any(|unresolved| Some(unresolved.arg) == input.arg);
+    let step = |shape: Icon, direction: &'static str, to: Option<usize>| {
+        let onclick = to.map(|to| {
+            send.reform(move |_| {
+                // The focus follows the input, so that a key can move it again.
+                Timeout::new(0, move || platform::focus(&format!("{direction}-{to}"))).forget();
+                Msg::Edit(Edit::SwapWithNext(index.min(to)))
+            })
+        });
+        html! {
+            <button id={format!("{direction}-{index}")} class="quiet icon-only" title={format!("Move {direction}")}
+                aria-label={format!("Move {name} {direction}")} disabled={to.is_none()} {onclick}>{ icon(shape) }</button>
+        }
+    };
+    html! {
+        <li class={classes!(input.arg.is_none().then_some("off"))}>
+            <label title={name.clone()}>
+                <input type="checkbox" checked={input.arg.is_some()}
+                    onchange={on(send, Msg::Edit(Edit::Enable(index, input.arg.is_none())))} />
+                <span class="mono name"><bdi>{ &name }</bdi></span>
+            </label>
+            if is_unseen { <span class="tag">{ "not here" }</span> }
+            if is_archive {
+                <button class="toggle" title="--whole-archive" aria-label={format!("Take the whole of {name}")}
+                    aria-pressed={input.whole_archive.to_string()}
+                    onclick={on(send, Msg::Edit(Edit::WholeArchive(index, !input.whole_archive)))}>
+                    if input.whole_archive { { icon(Icon::Check) } }{ "whole" }
+                </button>
+            }
+            { step(Icon::Up, "up", index.checked_sub(1)) }
+            { step(Icon::Down, "down", Some(index + 1).filter(|&next| next < inputs.len())) }
+        </li>
+    }
+}
+
+fn unused(opened: &Opened, send: &Callback<Msg>) -> Html {
+    let inventory = opened.analysis.inventory();
+    let mut files: Vec<(String, FileId)> =
+        opened.bench.unused_files().into_iter().map(|(path, file)| (path.into(), file)).collect();
+    files.sort_by_key(|&(_, file)| is_unrecognised(inventory, file));
+    let total = files.len();
+    let (opened, send) = (opened.clone(), send.clone());
+    let item = move |index: usize| {
+        let (path, file) = &files[index];
+        let inventory = opened.analysis.inventory();
+        let name = printable(path).into_owned();
+        let action = match opened.bench.text_of(path) {
+            Some(text) => {
+                html!(<button class="toggle" onclick={on(&send, Msg::Paste(text.into()))}>{ "Use as command" }</button>)
+            }
+            None if is_unrecognised(inventory, *file) => {
+                html!(<span class="tag">{ file_kind(inventory, *file) }</span>)
+            }
+            None => html! {
+                <button class="toggle" aria-label={format!("Add {name}")} onclick={on(&send, Msg::Edit(Edit::Append(path.clone())))}>
+                    { icon(Icon::Plus) }{ "Add" }
+                </button>
+            },
+        };
+        html!(<li><span class="mono name" title={name.clone()}><bdi>{ name }</bdi></span>{ action }</li>)
+    };
+    html!(if total > 0 {
+        { section("Dropped, and not in the command", html!(<SomeOf class="inputs unused" {total} {item} />)) }
+    })
+}
