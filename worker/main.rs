@@ -3,41 +3,59 @@
 mod commands;
 mod files;
 mod link;
+mod page;
+mod server;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Explains and runs GPU offload links: which device binaries join which link, and why.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {
     #[command(subcommand)]
-    action: Action,
+    action: Option<Action>,
 }
 
 #[derive(Subcommand)]
 enum Action {
+    Serve(commands::serve::Args),
     List(commands::list::Args),
     Extract(commands::extract::Args),
     Plan(commands::plan::Args),
     Explain(commands::explain::Args),
+    Share(commands::share::Args),
     Link(commands::link::Args),
     Shim(commands::shim::Args),
+    /// Prints a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().action {
+    let outcome = match Cli::parse().action.unwrap_or_else(|| Action::Serve(Default::default())) {
+        Action::Serve(args) => commands::serve::run(args),
+        Action::Share(args) => commands::share::run(args),
         Action::List(args) => commands::list::run(args),
         Action::Extract(args) => commands::extract::run(args),
         Action::Plan(args) => commands::plan::run(args),
         Action::Explain(args) => commands::explain::run(args),
         Action::Link(args) => commands::link::run(args),
         Action::Shim(args) => commands::shim::run(args),
+        Action::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         terminal::error(&error);
         ExitCode::from(2)
     })
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "offlink", &mut script);
+    terminal::print(&String::from_utf8_lossy(&script))?;
+    Ok(ExitCode::SUCCESS)
 }

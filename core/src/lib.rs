@@ -1,6 +1,7 @@
 //! Reads GPU offload objects and simulates how `clang-linker-wrapper` sorts them into links.
 
 mod command;
+mod confine;
 mod explorer;
 mod findings;
 mod formats;
@@ -31,6 +32,7 @@ pub mod internal {
 
     expose! {
         command,
+        confine,
         explorer,
         findings,
         formats,

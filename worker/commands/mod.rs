@@ -5,5 +5,7 @@ pub mod extract;
 pub mod link;
 pub mod list;
 pub mod plan;
+pub mod serve;
+pub mod share;
 pub mod shim;
 pub mod subject;

@@ -16,7 +16,7 @@ pub fn rules_parser() -> impl TypedValueParser<Value = RuleSet> {
         .try_map(|name| name.parse::<RuleSet>())
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Subject {
     /// The rules to plan under [default: inferred from the command and its inputs]
     #[arg(long, value_name = "RULES", value_parser = rules_parser())]

@@ -17,7 +17,7 @@ mod releases;
 mod wrapper;
 
 pub use discovery::{gather, is_system_library};
-pub use infer::infer_rules;
+pub use infer::{device_step, infer_rules};
 pub use outcome::*;
 
 use board::Board;

@@ -1,0 +1,61 @@
+//! `offlink serve`.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::{env, fs, thread};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use super::subject::Subject;
+use crate::server::{Given, Server};
+use crate::terminal;
+
+pub const DEFAULT_PORT: u16 = 7878;
+
+/// Serves the explorer on this computer, and opens it (the default command)
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// The port to listen on; 0 takes any free one [default: 7878, or any if that is taken]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+
+    /// Only print the address
+    #[arg(long)]
+    no_open: bool,
+
+    #[command(flatten)]
+    subject: Subject,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Subject { from, command, .. } = &args.subject;
+    let given = match from.is_some() || !command.is_empty() {
+        true => Some(Given { snapshot: args.subject.snapshot()?, may_run: from.is_none() }),
+        false => None,
+    };
+    let server = Arc::new(Server::bind(&args.port.map_or(vec![DEFAULT_PORT, 0], |port| vec![port]), given)?);
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+    let stoppable = Arc::clone(&server);
+    thread::spawn(move || signals.forever().next().map(|_| stoppable.stop()));
+
+    terminal::print(&format!("{}\n", server.url()))?;
+    let opening =
+        if args.no_open || open_browser(&server).is_none() { "Open that address in a browser. " } else { "" };
+    terminal::eprint(&format!("{opening}Ctrl-C stops offlink.\n"));
+    server.serve();
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Goes through a private file, because other users can read a browser's arguments, token and all.
+fn open_browser(server: &Server) -> Option<()> {
+    // With no display, a text browser would take over the terminal.
+    let has_display = cfg!(target_os = "macos")
+        || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"].iter().any(|name| env::var_os(name).is_some());
+    let page = server.private_folder().join("open.html");
+    let html = format!(
+        "<!doctype html><meta http-equiv=\"refresh\" content=\"0;url={}\"><title>offlink</title>",
+        server.url()
+    );
+    has_display.then(|| fs::write(&page, html).and_then(|()| open::that_detached(&page)).ok())?
+}
