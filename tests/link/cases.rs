@@ -1,6 +1,7 @@
-//! The cases that are marked `links`.
+//! The situations in `tests/cases`, really linked.
 
-use offlink_test_support::{cases, need, tools};
+use offlink_test_support::cases::{self, Case};
+use offlink_test_support::{need, tools};
 
 use crate::workshop::Workshop;
 
@@ -29,23 +30,42 @@ fn expected(case: &str) -> (&'static str, &'static [&'static str], &'static [&'s
     }
 }
 
+fn assert_links_completely(case: &Case, shop: &Workshop) {
+    let linked = shop.link(&format!("--rules offlink -- {}", case.command(shop).join(" ")));
+    assert!(!linked.stderr.contains("The program breaks"), "{}", linked.stderr);
+    let (output, targets, symbols) = expected(&case.name);
+    shop.assert_images(output, targets, symbols);
+    for symbols in shop.images(output).values() {
+        assert!(
+            !["tally", "unused", "?_Z", "?triple"].iter().any(|stray| symbols.contains(stray)),
+            "{symbols}"
+        );
+    }
+    if output.ends_with(".cubin") {
+        assert!(shop.sh("cuobjdump -symbols out.cubin | grep STO_ENTRY").stdout.contains("scale"));
+    }
+}
+
+fn assert_ends_as_the_real_tool_does(case: &Case, shop: &Workshop) {
+    let mut command = case.command(shop).join(" ");
+    if case.program == "clang-linker-wrapper" {
+        command += " --linker-path=/usr/bin/ld";
+    }
+    let ours = shop.try_link(&format!("-- {command}"));
+    assert_eq!(ours.succeeded(), shop.try_sh(&command).succeeded(), "{}", ours.stderr);
+}
+
 #[test]
-fn every_case_marked_so_links_under_offlink_rules() {
-    for case in cases::all().iter().filter(|case| case.links) {
+fn cases_link_under_offlink_rules_and_by_default_end_as_with_the_real_tool() {
+    for case in cases::all().iter().filter(|case| case.name != "fatbin-over-2gib") {
         let shop = Workshop::around(need!(case.build()));
         println!("{}", case.name);
-        let command = case.command(&shop).join(" ");
-        shop.link(&format!("--rules offlink -- {command}"));
-        let (output, targets, symbols) = expected(&case.name);
-        shop.assert_images(output, targets, symbols);
-        for symbols in shop.images(output).values() {
-            assert!(
-                !["tally", "unused", "?_Z", "?triple"].iter().any(|stray| symbols.contains(stray)),
-                "{symbols}"
-            );
+        if case.links {
+            assert_links_completely(case, &shop);
         }
-        if output.ends_with(".cubin") {
-            assert!(shop.sh("cuobjdump -symbols out.cubin | grep STO_ENTRY").stdout.contains("scale"));
+        // With PTX, offlink's rules are the default.
+        if !["bare-ptx-to-cubin", "ptx-as-link-input"].contains(&case.name.as_str()) {
+            assert_ends_as_the_real_tool_does(case, &shop);
         }
     }
 }

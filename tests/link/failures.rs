@@ -20,7 +20,7 @@ fn messages_name_the_users_files_and_findings_follow() {
     shop.cuda("nv", "sm_80", CALLER);
     shop.sh("ar rcs libmath.a lib.o; echo earlier >out.so");
     for (inputs, phrases) in [
-        ("app.o lib.o libmath.a", ["duplicate symbol", "libmath.a(lib.o)", "duplicate-device-symbol"]),
+        ("app.o lib.o libmath.a", ["duplicate symbol", "libmath.a(lib.o)", "unused-member-linked"]),
         ("app.o", ["undefined hidden symbol: triple(int)", "referenced by app.o", "no-device-definition"]),
         ("nv.o", ["Undefined reference", "in 'nv.o'", "no-device-definition"]),
     ] {

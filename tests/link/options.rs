@@ -40,6 +40,14 @@ fn saved_inputs_of_one_name_do_not_overwrite_each_other() {
 }
 
 #[test]
+fn compression_works_as_llvm_21s_driver_spells_it() {
+    let shop = need!(Workshop::new(21));
+    shop.hip("app", "gfx90a", "__global__ void k() {}");
+    shop.link("-- clang --offload-link --offload-compress --offload-compression-level=5 -r app.o -o part.o");
+    assert!(shop.section("part.o", ".hip_fatbin").starts_with(b"CCOB"));
+}
+
+#[test]
 fn a_line_beyond_the_systems_limit_links() {
     let shop = need!(with_program());
     let many = |option: &str| format!("{option}{}\n", "x".repeat(200)).repeat(12_000);

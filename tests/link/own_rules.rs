@@ -1,6 +1,6 @@
 //! Links that only the `offlink` rules can do.
 
-use offlink_test_support::need;
+use offlink_test_support::{cases, need};
 
 use crate::workshop::{CALLEE, CALLER, CPU, ON_DEVICE, Workshop, assert_says, device_check};
 
@@ -50,6 +50,14 @@ fn ptx_alone_becomes_a_cubin_without_naming_the_rules() {
 }
 
 #[test]
+fn packaged_ptx_links_unless_a_releases_rules_are_named() {
+    let shop = Workshop::around(need!(cases::named("ptx-as-link-input").build()));
+    assert_says(&shop.try_link("--rules llvm-22 -- @link.args"), 1, &["ptx-not-linkable"]);
+    shop.link("-- @link.args");
+    shop.assert_images("out.so", &["sm_80"], &["_Z6triplei"]);
+}
+
+#[test]
 fn kernels_of_generic_code_reach_every_image() {
     let shop = need!(Workshop::new(22));
     shop.hip(
@@ -76,6 +84,17 @@ fn the_older_driver_links_the_targets_that_its_objects_need() {
         "--rules offlink -- {OLDER_DRIVER} --offload-arch=gfx90a -shared -o out.so app.o lib.o"
     ));
     shop.assert_images("out.so", &["gfx90a:xnack+", "gfx90a:xnack-"], &["_Z5scalePi"]);
+}
+
+#[test]
+fn a_line_of_the_older_driver_may_name_sources() {
+    let shop = need!(Workshop::new(22));
+    shop.older_hip("lib", "gfx90a", CALLEE);
+    shop.write("app.cpp", format!("#include \"gpu.h\"\n{CALLER}"));
+    let compiling = "-nogpulib -nogpuinc -fhip-new-launch-api --offload-arch=gfx90a";
+    shop.link(&format!("-- {OLDER_DRIVER} {compiling} -r -o part.o -x hip app.cpp -x none lib.o"));
+    shop.assert_images("part.o", &["gfx90a"], &["_Z5scalePi"]);
+    assert!(shop.recorded_calls("part.o").contains("hip kernel 1 _Z5scalePi"));
 }
 
 #[test]

@@ -66,7 +66,7 @@ pub fn link(settings: &Settings, command: &Command) -> Result<(), Failure> {
         Llvm::find(settings.llvm_bin.as_deref().or(installed), Some(&driver.program.program))
     };
     if HipDriver::is_behind(&commands) {
-        return driver.link_older_hip(HipDriver::new(commands)?, &find_llvm()?);
+        return driver.link_older_hip(commands, &find_llvm()?);
     }
     if !commands.iter().any(is_wrapper) {
         return driver.run_unchanged();
@@ -126,8 +126,46 @@ impl Driver<'_> {
         conclude(outcome, link, &plan)
     }
 
-    fn link_older_hip(&self, mut hip_driver: HipDriver, llvm: &Llvm) -> Result<(), Failure> {
-        let link = Link::read(self.command.clone(), &FileSystem);
+    /// The command with each source compiled to an object, since a plan sees only objects.
+    fn compile_sources(&self) -> Result<Command> {
+        let is_driver_option = |arg: &Arg, wanted: &dyn Fn(&str) -> bool| matches!(&arg.meaning, Meaning::Driver { name, .. } if wanted(name));
+        let is_source = |arg: &Arg| {
+            is_driver_option(arg, &|_| self.command.sources().any(|source| arg.words == [source]))
+        };
+        let sets_language = |arg: &Arg| is_driver_option(arg, &|name| name.starts_with('x'));
+        let args = &self.command.args;
+        let mut words =
+            vec![program_of(self.command).into(), "--hip-link".into(), "-Qunused-arguments".into()];
+        for (index, arg) in args.iter().enumerate() {
+            if is_source(arg) {
+                let applies = |&(place, other): &(usize, &Arg)| match other.meaning {
+                    Meaning::Input(_) | Meaning::Output(_) => false,
+                    _ => place == index || !is_source(other) && (place < index || !sets_language(other)),
+                };
+                let options = args.iter().enumerate().filter(applies).flat_map(|(_, other)| other.written());
+                let object = self.runner.temporary(&format!("{}-{index}.o", file_name(&arg.words[0])));
+                self.runner.run(self.program.clone().args(options).args([
+                    "-Qunused-arguments",
+                    "-c",
+                    "-o",
+                    &object,
+                ]))?;
+                words.push(object);
+            } else if !sets_language(arg) {
+                words.extend(arg.written());
+            }
+        }
+        parse(&words)
+    }
+
+    fn link_older_hip(&self, mut commands: Vec<Tool>, llvm: &Llvm) -> Result<(), Failure> {
+        let mut command = self.command.clone();
+        if self.command.sources().next().is_some() {
+            command = self.compile_sources()?;
+            commands = self.ask(&command, &[])?.0;
+        }
+        let mut hip_driver = HipDriver::new(commands)?;
+        let link = Link::read(command.clone(), &FileSystem);
         let rules = wanted_rules(self.settings, &link, RuleSet::HipBundler);
         if !matches!(rules, RuleSet::HipBundler | RuleSet::Offlink) {
             let advice = "use --rules hip-bundler or offlink, or build with --offload-new-driver";
@@ -138,7 +176,6 @@ impl Driver<'_> {
         let plan = link.plan(rules);
         if amd_jobs(&plan).any(|job| !hip_driver.links(job)) {
             // The plan has targets that the command does not name, so the driver is asked about those.
-            let mut command = self.command.clone();
             let names_target = |name: &str| {
                 name.ends_with("offload-arch") || name.ends_with("gpu-arch") || name == "amdgpu-target"
             };

@@ -44,7 +44,7 @@ impl HipDriver {
         {
             let source = compile.args.last().map_or("", String::as_str);
             return Err(refuse(format!(
-                "{source}: a link by the older HIP driver takes only objects and libraries; compile it with -c first"
+                "{source}: its name does not mark it as a source file; compile it with -c first"
             )));
         }
         let mut origins = HashMap::new();
@@ -131,8 +131,8 @@ pub struct FatbinSymbols {
 }
 
 impl FatbinSymbols {
-    /// Adds those that `units` use and do not define, as an earlier `-r` link does.
-    pub fn add_undefined(&mut self, inventory: &Inventory, units: impl Iterator<Item = UnitId>) {
+    /// Those that `units` use and none defines. The output of an earlier `-r` link defines its own.
+    pub fn undefined_in(inventory: &Inventory, units: impl Iterator<Item = UnitId>) -> Self {
         let (mut used, mut defined) = (BTreeSet::new(), BTreeSet::new());
         for symbol in units.flat_map(|unit| &inventory[unit].host.symbols) {
             let name = &inventory.names[symbol.name];
@@ -143,12 +143,12 @@ impl FatbinSymbols {
                     .insert(name);
             }
         }
-        for &name in used.difference(&defined) {
-            if name.starts_with("__hip_fatbin") {
-                self.bundle.insert(name.into());
-            } else if name.starts_with("__hip_gpubin_handle") {
-                self.handle.insert(name.into());
-            }
-        }
+        let named = |prefix| {
+            used.difference(&defined)
+                .filter(|name| name.starts_with(prefix))
+                .map(|&name| name.into())
+                .collect()
+        };
+        Self { bundle: named("__hip_fatbin"), handle: named("__hip_gpubin_handle") }
     }
 }

@@ -7,9 +7,7 @@ use anyhow::{Result, anyhow};
 use md5::{Digest, Md5};
 use offlink_core::RuleSet;
 use offlink_core::internal::command::Meaning;
-use offlink_core::internal::inventory::{
-    ContainerFormat, Depth, File, Inventory, OffloadKind, UnitId, UnitKind,
-};
+use offlink_core::internal::inventory::{ContainerFormat, File, OffloadKind, UnitId, UnitKind};
 use offlink_core::internal::protocol::LinkEvent;
 
 use super::Session;
@@ -20,7 +18,6 @@ use super::system::output::all_or_nothing;
 use super::system::runner::read;
 use super::system::tool::Tool;
 use super::system::toolchain::on_search_path;
-use crate::files::FileSystem;
 
 impl Session<'_> {
     /// The file that an argument leads the host linker to.
@@ -129,29 +126,24 @@ impl Session<'_> {
         inputs.map(|input| self.inventory[input.image].unit).collect()
     }
 
-    fn fatbin_symbols<'a>(&self, host_parts: impl Iterator<Item = &'a String>) -> FatbinSymbols {
-        let mut symbols = FatbinSymbols::default();
-        if self.hip_driver.is_some() {
-            let joined = self.joined_units();
-            let units = self
-                .inventory
-                .unit_ids()
-                .filter(|&unit| self.plan.host.takes(unit) || joined.contains(&unit));
-            symbols.add_undefined(self.inventory, units);
-            let mut parts = Inventory::default();
-            for part in host_parts {
-                parts.load(part, &FileSystem, Depth::Symbols);
-            }
-            symbols.add_undefined(&parts, parts.unit_ids());
-        }
-        symbols
+    fn fatbin_symbols(&self) -> FatbinSymbols {
+        let joined = self.joined_units();
+        // The driver itself does not look into the host part of a bundle.
+        let is_read = |unit: UnitId| {
+            self.plan.rules == RuleSet::Offlink || self.inventory[unit].kind != UnitKind::BareContainer
+        };
+        let is_linked = |unit: UnitId| self.plan.host.takes(unit) || joined.contains(&unit);
+        FatbinSymbols::undefined_in(
+            self.inventory,
+            self.inventory.unit_ids().filter(|&unit| is_linked(unit) && is_read(unit)),
+        )
     }
 
     pub fn link_host(&self, bundles: &[Bundle]) -> Result<()> {
         let (mut linker, place) = self.host_command()?;
         let parts = self.host_parts()?;
         if !bundles.is_empty() {
-            let symbols = self.fatbin_symbols(parts.values().flatten());
+            let symbols = self.hip_driver.map(|_| self.fatbin_symbols()).unwrap_or_default();
             linker.args.insert(place, self.registration_object(bundles, &symbols)?);
         }
         let host_part = |arg: String| parts.get(arg.as_str()).cloned().unwrap_or(Some(arg));

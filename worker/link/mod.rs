@@ -19,10 +19,10 @@ use std::{env, fmt, thread};
 use anyhow::{Context, Result};
 use offlink_core::RuleSet;
 use offlink_core::internal::command::{Command, Program};
-use offlink_core::internal::findings::diagnostics;
-use offlink_core::internal::inventory::{Inventory, Stage};
+use offlink_core::internal::findings::{diagnostics, predicts_failed_link};
+use offlink_core::internal::inventory::{ImageFormat, Inventory, Stage};
 use offlink_core::internal::link::Link;
-use offlink_core::internal::plan::{Plan, infer_rules};
+use offlink_core::internal::plan::{JobInput, Plan, infer_rules};
 use offlink_core::report::{Finding, Severity};
 
 pub use cache::Cache;
@@ -110,9 +110,10 @@ fn wanted_rules(settings: &Settings, link: &Link, faithful: RuleSet) -> RuleSet 
 
 fn link_as_wrapper<L: Borrow<Llvm> + Send>(
     settings: &Settings,
-    command: Command,
+    mut command: Command,
     find_llvm: impl FnOnce() -> Result<L> + Send,
 ) -> Result<(), Failure> {
+    options::adopt_single_dash_options(&mut command);
     let options = Options::read(&command)?;
     if ["help", "help-hidden", "version"].iter().any(|name| command.has_wrapper_option(name)) {
         let version = env!("CARGO_PKG_VERSION");
@@ -129,7 +130,15 @@ fn link_as_wrapper<L: Borrow<Llvm> + Send>(
     let llvm = llvm?;
     hide_finished_images(&mut link.inventory);
     let faithful = RuleSet::of_llvm_release(llvm.borrow().major).context("the release has no rules")?;
-    let plan = link.plan(wanted_rules(settings, &link, faithful));
+    let mut plan = link.plan(wanted_rules(settings, &link, faithful));
+    let is_ptx = |input: &JobInput| link.inventory[input.image].format == ImageFormat::Ptx;
+    if settings.rules.is_none()
+        && plan.rules == faithful
+        && plan.jobs.iter().flat_map(|job| &job.inputs).any(is_ptx)
+    {
+        // No release can link such a job, so there is no result to be faithful to.
+        plan = link.plan(RuleSet::Offlink);
+    }
     carry_out(settings, &options, llvm.borrow(), None, link, &plan)
 }
 
@@ -164,6 +173,7 @@ fn conclude(outcome: Result<()>, mut link: Link, plan: &Plan) -> Result<(), Fail
     if let Err(error) = outcome {
         return Err(Failure { error, findings });
     }
+    findings.retain(|finding| !predicts_failed_link(finding));
     findings.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
     terminal::eprint(&diagnostics(&findings));
     Ok(())

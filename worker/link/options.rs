@@ -82,6 +82,18 @@ fn override_image(value: &str) -> Result<(OffloadKind, String)> {
     Ok((kind.ok_or_else(wrong)?, file.into()))
 }
 
+/// For `--offload-compress`, the drivers of 20 and 21 pass options with one dash, which their wrappers
+/// fail to recognise and leave to the host linker.
+pub fn adopt_single_dash_options(command: &mut Command) {
+    for arg in command.args.iter_mut().filter(|arg| arg.meaning == Meaning::Other) {
+        let (name, value) =
+            arg.words[0].split_once('=').map_or((&*arg.words[0], None), |(n, v)| (n, Some(v)));
+        if matches!(name, "-compress" | "-compression-level") {
+            arg.meaning = Meaning::Wrapper { name: name[1..].into(), value: value.map(String::from) };
+        }
+    }
+}
+
 impl Options {
     pub fn read(command: &Command) -> Result<Self> {
         for arg in &command.args {

@@ -85,9 +85,18 @@ impl Session<'_> {
                 bail!("no target suits both {} and {}", self.label(image), self.label(opposing));
             }
         }
-        let mut images = self.plan.jobs.iter().flat_map(|job| &job.inputs).map(|input| input.image);
-        if let Some(image) = images.find(|&image| self.inventory[image].kind == OffloadKind::Sycl) {
+        let images = || self.plan.jobs.iter().flat_map(|job| &job.inputs).map(|input| input.image);
+        if let Some(image) = images().find(|&image| self.inventory[image].kind == OffloadKind::Sycl) {
             return Err(refuse(format!("{}: linking SYCL code is not supported", self.label(image))));
+        }
+        // LLVM 21 renumbered HIP, and a wrapper from either side misreads the other's number.
+        let misread = self.plan.rules.llvm_release().map(|release| if release >= 21 { 3 } else { 4 });
+        if let Some(image) = images().find(|&image| Some(self.inventory[image].raw_kind) == misread) {
+            bail!(
+                "{}: {} rules do not recognise HIP code from its release of LLVM",
+                self.label(image),
+                self.plan.rules
+            );
         }
         match (self.options.product, self.plan.jobs.len()) {
             (Product::Image, 0) => bail!("--device-only: the inputs have no device code to link"),

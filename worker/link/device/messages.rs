@@ -10,6 +10,9 @@ pub const FOLDER: &str = "<job>/";
 /// Starts the name of each input's file, before its index. Tools derive their own names from it.
 pub const INPUT: &str = "offlink-input-";
 
+/// What lld calls all the bitcode of a link, taken together.
+const MERGED: &str = "ld-temp.o";
+
 pub fn with_users_names(log: &str, job: &Job, inventory: &Inventory) -> String {
     let label = |image: ImageId| inventory.unit_label(inventory[image].unit);
     let mut rewritten = String::new();
@@ -18,7 +21,7 @@ pub fn with_users_names(log: &str, job: &Job, inventory: &Inventory) -> String {
         if let Some((_, rest)) = line.split_once("error: undefined ") {
             undefined = rest.split_once("symbol: ").map(|(_, name)| name.trim());
         }
-        while let Some(start) = [FOLDER, INPUT].iter().filter_map(|mark| line.find(mark)).min() {
+        while let Some(start) = [FOLDER, INPUT, MERGED].iter().filter_map(|mark| line.find(mark)).min() {
             rewritten += &line[..start];
             let name = line[start..].trim_start_matches(FOLDER);
             let length = name.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c));
