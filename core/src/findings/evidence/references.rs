@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::suppliers::{LinkerWords, Suppliers};
 use super::table::Place;
 use super::{Ailment, Certainty, DeviceUse, Liveness, Scene, Symptom};
-use crate::findings::known_names::{OPENMP_KERNEL_ENTRY, USED_EXTERNAL, library_of};
+use crate::findings::known_names::{OPENMP_KERNEL_ENTRY, USED_EXTERNAL};
 use crate::findings::phrases::grouped;
 use crate::inventory::{ImageId, SymbolKind, Visibility};
 use crate::names::Name;
@@ -21,16 +21,15 @@ struct Unmet {
 
 fn unmet(scene: &Scene, job: usize) -> Vec<Unmet> {
     let (inventory, table) = (scene.inventory, &scene.tables[job]);
-    // The OpenMP runtime has optional hooks into the C library, which the optimiser removes.
+    // The OpenMP runtime guards its calls to other libraries with constants, which only the optimiser follows.
     let runtime = inventory.names.find(OPENMP_KERNEL_ENTRY).and_then(|name| table.winner(name));
     let mut references = Vec::new();
-    for (input, image) in (0..).zip(scene.images(job)) {
-        let is_runtime = runtime.is_some_and(|place| place.input == input);
+    for (input, image) in (0..).zip(scene.images(job)).filter(|&(input, _)| runtime.is_none_or(|place| place.input != input)) {
         for (index, symbol) in (0..).zip(scene.symbols_of(image)) {
             if symbol.is_strong_reference()
                 && symbol.kind != SymbolKind::SharedMemory
                 && table.winner(symbol.name).is_none()
-                && !(is_runtime && library_of(&inventory.names[symbol.name]).is_some())
+                
             {
                 references.push((symbol.name, (image, Place { input, symbol: index })));
             }

@@ -87,7 +87,10 @@ fn serves(scene: &Scene, job: usize, kind: OffloadKind) -> bool {
 fn is_checkable(scene: &Scene, job: usize) -> bool {
     let is_wildcard =
         matches!(scene.plan.jobs[job].arch.as_str(), "" | "generic") && scene.family(job) != Family::Cpu;
-    !is_wildcard && !scene.has_opaque_code(job)
+    // Releases differ on whether a CPU's target ID is empty or `generic`, which is reported as their skew.
+    let is_twin = |other: usize| other != job && scene.plan.jobs[other].triple == scene.plan.jobs[job].triple;
+    let has_twin = scene.family(job) == Family::Cpu && scene.plan.jobs[job].arch == "generic" && scene.jobs().any(is_twin);
+    !is_wildcard && !has_twin && !scene.has_opaque_code(job)
 }
 
 /// What the host registers and some job lacks.
@@ -124,9 +127,7 @@ pub fn absent(scene: &Scene) -> Vec<Symptom> {
         let certainty = if is_unsure { Certainty::Possible } else { Certainty::Certain };
         for (name, is_kernel) in names {
             let lacks = |&job: &usize| {
-                checkable[job]
-                    && scene.tables[job].winner(name).is_none()
-                    && !scene.tables[job].has_local(name)
+                checkable[job] && !scene.tables[job].defines(name)
             };
             let lacking = jobs.iter().copied().filter(lacks).map(Some).chain(jobs.is_empty().then_some(None));
             symptoms.extend(

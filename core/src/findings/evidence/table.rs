@@ -96,8 +96,9 @@ impl Table {
         self.slots[name.index()].is_strong
     }
 
-    pub fn has_local(&self, name: Name) -> bool {
-        self.slots[name.index()].has_local
+    /// Whether any input defines it, if only for itself.
+    pub fn defines(&self, name: Name) -> bool {
+        self.slots[name.index()].has_local || self.winner(name).is_some()
     }
 
     /// Whether link-time optimisation has to keep the definition for users outside the link.

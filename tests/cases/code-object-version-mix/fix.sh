@@ -1,0 +1,6 @@
+#!/bin/sh
+# Builds the case in the current directory and applies its fix.
+# shellcheck source-path=SCRIPTDIR source=build.sh
+. "$(dirname "$0")/build.sh"
+
+rdc --offload-arch=gfx90a -mcode-object-version=5 lib.hip

@@ -1,0 +1,7 @@
+#!/bin/sh
+# Builds the case in the current directory and applies its fix.
+# shellcheck source-path=SCRIPTDIR source=build.sh
+. "$(dirname "$0")/build.sh"
+
+omp --offload-arch=gfx90a lib.c
+ar rcs libmath.a lib.o

@@ -1,0 +1,56 @@
+//! Every row of `tests/cases/expected.tsv`, before and after its fix.
+
+use offlink_core::report::Severity;
+use offlink_test_support::cases::{self, Case};
+use offlink_test_support::{Output, need, repository};
+
+use crate::lab::{Lab, WRAPPER_OPTIONS, assert_mentions, complaints};
+
+#[test]
+fn each_case_has_its_finding_and_no_other_complaint() {
+    for case in cases::all() {
+        let lab = Lab(need!(case.build()));
+        let command = case.command(&lab.0);
+        let findings = lab.findings(case.rules.as_deref(), &command);
+        let context = format!("{}: {findings:#?}", case.name);
+        assert!(complaints(&findings).len() <= usize::from(case.finding.is_some()), "{context}");
+        if let Some(code) = &case.finding {
+            assert_eq!(findings.first().map(|finding| &finding.code), Some(code), "{context}");
+            assert_mentions(&findings[0], &case.names);
+        }
+        if case.links {
+            let own = lab.findings(Some("offlink"), &command);
+            assert!(own.iter().all(|finding| finding.severity != Severity::Error), "{}: {own:#?}", case.name);
+            if findings.first().is_some_and(|finding| finding.severity == Severity::Error) {
+                assert_mentions(&findings[0], &["offlink link --rules offlink"]);
+            }
+        }
+    }
+}
+
+fn fixed_command(lab: &Lab, case: &Case) -> Vec<String> {
+    let mut command = match std::fs::read_to_string(lab.0.path("fixed.args")) {
+        Ok(words) => words.lines().map(String::from).collect(),
+        Err(_) => case.command(&lab.0),
+    };
+    if command[0].ends_with("clang-linker-wrapper") {
+        command.extend(WRAPPER_OPTIONS.map(String::from));
+    }
+    command
+}
+
+#[test]
+fn each_fixed_case_links_with_no_error_and_no_warning() {
+    for case in cases::all().into_iter().filter(|case| case.finding.is_some()) {
+        let lab = need!(Lab::with_tools());
+        Output::of(lab.0.command("sh").arg(repository(&format!("tests/cases/{}/fix.sh", case.name))))
+            .expect_success();
+        let command = fixed_command(&lab, &case);
+        let findings = lab.findings(None, &command);
+        let is_cured = complaints(&findings).is_empty()
+            && findings.iter().all(|finding| Some(&finding.code) != case.finding.as_ref());
+        assert!(is_cured, "{}: {findings:#?}", case.name);
+        let real = lab.run(&command);
+        assert!(real.succeeded(), "{}: {real:?}", case.name);
+    }
+}

@@ -1,0 +1,46 @@
+# shellcheck shell=sh
+# Each function compiles one object: FUNCTION NAME TARGETS SOURCE [FLAG...] writes NAME.o.
+
+cat > gpu.h <<'END'
+#define D __attribute__((device))
+#define G __attribute__((global))
+struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+extern "C" int cudaLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+END
+
+gpu() {
+  language=$1 name=$2 targets=$3
+  printf '%s\n' "$4" > "$name.cpp"
+  shift 4
+  clang --driver-mode=g++ -x "$language" -include gpu.h -O2 -fPIC -nogpulib -nogpuinc -fgpu-rdc \
+    --offload-new-driver --offload-arch="$targets" -w "$@" -c "$name.cpp" -o "$name.o"
+}
+
+hip() { gpu hip "$@" -fhip-new-launch-api; }
+old_hip() { hip "$@" --no-offload-new-driver; }
+cuda() { gpu cuda "$@" --cuda-feature=+ptx78 -Xclang -target-sdk-version=11.8; }
+
+# The source is device code up to a line that reads HOST. The target `cpu` is the host's own.
+omp() {
+  name=$1 targets=--offload-arch=$2
+  [ "$2" != cpu ] || targets=-fopenmp-targets=x86_64-pc-linux-gnu
+  case $3 in *HOST*) source=$3 ;; *) source=$(printf '%s\nHOST' "$3") ;; esac
+  printf '#pragma omp declare target\n%s\n' "$source" | sed 's/^ *HOST$/#pragma omp end declare target/' > "$name.c"
+  shift 3
+  clang -O2 -fPIC -fopenmp -nogpulib -nogpuinc "$targets" -w "$@" -c "$name.c" -o "$name.o"
+}
+
+# host NAME SOURCE [FLAG...]
+host() {
+  name=$1
+  printf '%s\n' "$2" > "$name.c"
+  shift 2
+  clang -O2 -fPIC "$@" -c "$name.c" -o "$name.o"
+}
+
+# Runs one of these functions with LLVM 19.
+with_19() (
+  PATH=$OLDER_LLVM_BIN:$PATH
+  "$@"
+)

@@ -1,0 +1,63 @@
+//! Files that are missing, damaged, or read by the host linker alone.
+
+use offlink_test_support::{Scratch, need};
+
+use crate::lab::{Lab, assert_mentions};
+
+const NOT_SCANNED: &str = "error library-not-scanned";
+const DAMAGED: &str = "error damaged-input";
+
+fn library() -> Option<Lab> {
+    Lab::built(
+        "omp app gfx90a 'int f(void); int (*p)(void) = f;'; omp f gfx90a 'int f(void) { return 1; }'; ar rcs libf.a f.o",
+    )
+}
+
+#[test]
+fn libraries_that_only_the_host_linker_finds() {
+    let lab = need!(library());
+    lab.0.write("libscript.so", "GROUP(libf.a)");
+    lab.expect_one("lw app.o -L. --library=f", NOT_SCANNED, &["Replace `--library=f` with `-lf`"]);
+    lab.expect_one("lw app.o -L. -lscript", NOT_SCANNED, &["libf.a", "`-lscript`", "offlink link"]);
+    lab.expect("lw f.o", "");
+    lab.build("mv out.so libshared.so");
+    lab.expect_one("lw app.o -L. -lshared", NOT_SCANNED, &["libshared.so", "shared library"]);
+}
+
+#[test]
+fn a_missing_input_is_the_only_finding() {
+    let lab = need!(library());
+    lab.expect_one("lw app.o absent.o", NOT_SCANNED, &["absent.o"]);
+    lab.expect_one("lw app.o -labsent", NOT_SCANNED, &["-labsent", "`-L`"]);
+}
+
+#[test]
+fn a_damaged_input_is_the_only_finding() {
+    let lab = need!(library());
+    lab.build("head -c 900 f.o > cut.o; ar rcS libcut.a cut.o f.o");
+    lab.expect_one("lw app.o cut.o", DAMAGED, &["cut.o"]);
+    lab.expect_one("lw app.o libcut.a", DAMAGED, &["libcut.a(cut.o)"]);
+}
+
+#[test]
+fn text_is_damage_only_where_an_object_was_meant() {
+    let lab = Lab(Scratch::default());
+    for name in ["notes.txt", "error.o", "app.c", "exports.map"] {
+        lab.0.write(name, "404 Not Found\n");
+    }
+    lab.0.write("empty.o", "");
+    lab.0.write("symbols", "answer = 42;\n");
+    assert_mentions(&lab.expect_under("llvm-22", "lw notes.txt", DAMAGED)[0], &["notes.txt", "text"]);
+    lab.expect_under("llvm-22", "lw --as-needed error.o", DAMAGED);
+    lab.expect_under("llvm-22", "lw empty.o", "warning damaged-input");
+    for command in [
+        "lw --version-script exports.map",
+        "lw --option-of-the-future notes.txt",
+        "lw -Map notes.txt",
+        "lw -T symbols",
+        "clang app.c",
+        "clang -x c notes.txt",
+    ] {
+        assert_eq!(lab.expect_under("llvm-22", command, ""), []);
+    }
+}

@@ -1,0 +1,105 @@
+//! A folder in which to compile objects, ask offlink about a link, and let LLVM run it.
+
+use offlink_core::internal::findings::{predicts_failed_link, severity_name};
+use offlink_core::report::{Finding, Severity};
+use offlink_test_support::{Output, Scratch, repository, tools};
+
+pub const WRAPPER_OPTIONS: [&str; 2] = ["--host-triple=x86_64-pc-linux-gnu", "--linker-path=/usr/bin/ld"];
+
+pub struct Lab(pub Scratch);
+
+/// The words of a command, in which `lw` stands for the wrapper and `old` for the older HIP driver,
+/// each making a shared library unless the command says `-r`.
+pub fn words(command: &str) -> Vec<String> {
+    let (program, args) = command.split_once(' ').expect("a program and its arguments");
+    let output = if args.split(' ').any(|word| word == "-r") { "-o part.o" } else { "-shared -o out.so" };
+    let start = match program {
+        "lw" => format!("clang-linker-wrapper {} {output}", WRAPPER_OPTIONS.join(" ")),
+        "old" => format!("clang++ -fgpu-rdc --hip-link -no-hip-rt --no-offload-new-driver {output}"),
+        other => other.into(),
+    };
+    start.split(' ').chain(args.split_whitespace()).map(String::from).collect()
+}
+
+/// `error code` for each error and warning.
+pub fn complaints(findings: &[Finding]) -> Vec<String> {
+    let serious = findings.iter().filter(|finding| finding.severity != Severity::Note);
+    serious.map(|finding| format!("{} {}", severity_name(finding.severity), finding.code)).collect()
+}
+
+#[track_caller]
+pub fn assert_mentions(finding: &Finding, phrases: &[impl AsRef<str>]) {
+    let text = format!("{} {}", finding.message, finding.fix);
+    for phrase in phrases {
+        assert!(text.contains(phrase.as_ref()), "`{}` is not in: {text}", phrase.as_ref());
+    }
+}
+
+impl Lab {
+    /// `None` if a tool is missing.
+    pub fn with_tools() -> Option<Self> {
+        let scratch = Scratch::default().with_llvm(&tools::llvm(22)?).with_cuda(&tools::cuda()?);
+        // The wrapper leaves its temporary files behind when it fails.
+        let temporary = scratch.dir().to_owned();
+        Some(Self(scratch.with_env("OLDER_LLVM_BIN", tools::llvm(19)?).with_env("TMPDIR", temporary)))
+    }
+
+    /// A lab in which a script has run, with the functions of `compile.sh` at hand.
+    #[track_caller]
+    pub fn built(script: &str) -> Option<Self> {
+        let lab = Self::with_tools()?;
+        lab.build(script);
+        Some(lab)
+    }
+
+    #[track_caller]
+    pub fn build(&self, script: &str) {
+        self.0.sh(&format!(". '{}'\n{script}", repository("tests/findings/compile.sh").display()));
+    }
+
+    #[track_caller]
+    pub fn findings(&self, rules: Option<&str>, command: &[String]) -> Vec<Finding> {
+        let options =
+            ["plan", "--json"].into_iter().chain(rules.into_iter().flat_map(|rules| ["--rules", rules]));
+        let output = self.0.offlink(options.chain(["--"]).chain(command.iter().map(String::as_str)));
+        let findings: Vec<Finding> =
+            serde_json::from_value(output.json()["findings"].take()).expect("findings");
+        let has_error = findings.iter().any(|finding| finding.severity == Severity::Error);
+        assert_eq!(output.status, Some(has_error.into()), "{output:?}");
+        findings
+    }
+
+    pub fn run(&self, command: &[String]) -> Output {
+        Output::of(self.0.command(&command[0]).args(&command[1..]))
+    }
+
+    /// Checks the errors and warnings of a link, given as `error code, warning code`.
+    #[track_caller]
+    pub fn expect_under(&self, rules: &str, command: &str, expected: &str) -> Vec<Finding> {
+        let findings = self.findings(Some(rules), &words(command));
+        assert_eq!(complaints(&findings).join(", "), expected, "{command}\n{findings:#?}");
+        findings
+    }
+
+    /// The same under LLVM 22's rules, where the real link has to bear the findings out.
+    #[track_caller]
+    pub fn expect(&self, command: &str, expected: &str) -> Vec<Finding> {
+        let rules = if command.starts_with("old ") { "hip-bundler" } else { "llvm-22" };
+        let findings = self.expect_under(rules, command, expected);
+        let is_unsettled = findings.iter().any(|finding| finding.message.starts_with("The link may fail"));
+        let real = self.run(&words(command));
+        assert!(
+            is_unsettled || findings.iter().any(predicts_failed_link) != real.succeeded(),
+            "{command}\n{findings:#?}\n{real:?}"
+        );
+        findings
+    }
+
+    /// The same for a link with one cause, whose finding has to mention some phrases.
+    #[track_caller]
+    pub fn expect_one(&self, command: &str, expected: &str, phrases: &[&str]) -> Finding {
+        let finding = self.expect(command, expected).swap_remove(0);
+        assert_mentions(&finding, phrases);
+        finding
+    }
+}

@@ -1,0 +1,154 @@
+//! Undefined and duplicate symbols: which of them stop a link, and what is behind them.
+
+use offlink_test_support::need;
+
+use crate::lab::{Lab, assert_mentions};
+
+const UNDEFINED: &str = "error no-device-definition";
+
+/// Each `from_*` is undefined, and is referred to from one sort of place.
+const REFERENCES: &str = r#"extern "C" {
+  D int from_dead(int), from_exported(int), from_used(int), from_variable(int), from_kernel(int), from_callee(int);
+  extern D int variable_from_dead;
+  D int dead(int x) { return from_dead(x) + variable_from_dead; }
+  __attribute__((visibility("default"))) D int exported(int x) { return from_exported(x); }
+  __attribute__((used)) D int used(int x) { return from_used(x); }
+  D int (*pointer)(int) = from_variable;
+  __attribute__((noinline)) D int callee(int x) { return from_callee(x) + 1; }
+  G void kernel(int *p) { *p = from_kernel(callee(*p)); } }"#;
+
+#[test]
+fn the_undefined_symbols_are_those_that_each_linker_reports() {
+    let lab = need!(Lab::built(&format!(
+        "hip new gfx90a '{REFERENCES}'; old_hip old gfx90a '{REFERENCES}'; cuda cubin sm_80 '{REFERENCES}'"
+    )));
+    for command in ["lw new.o", "old --offload-arch=gfx90a old.o", "lw cubin.o"] {
+        let finding = lab.expect_one(command, UNDEFINED, &[]);
+        let real = lab.run(&crate::lab::words(command)).stderr;
+        let is_reported =
+            |name: &&String| real.contains(&format!(" {name}\n")) || real.contains(&format!("'{name}'"));
+        let live = finding.symbols.iter().take_while(is_reported).count();
+        assert_eq!(
+            live,
+            finding.symbols.iter().filter(is_reported).count(),
+            "the live ones come first: {finding:?}"
+        );
+        let counted = if live > 4 {
+            format!("and {} more are undefined", live - 4)
+        } else {
+            format!("`{}` are undefined", finding.symbols[live - 1])
+        };
+        assert_mentions(&finding, &[counted]);
+    }
+}
+
+#[test]
+fn dead_and_weak_references_are_harmless() {
+    let dead = "D int absent(int); D int dead(int x) { return absent(x); } G void k(int *p) { *p = 1; }";
+    let lab = need!(Lab::built(&format!(
+        "hip dead gfx90a '{dead}'; cuda cubin sm_80 '{dead}'
+         hip user gfx90a 'D int dead(int); G void user(int *p) {{ *p = dead(*p); }}'
+         hip weak gfx90a '__attribute__((weak)) D int hook(int); G void k(int *p) {{ if (hook) *p = hook(1); }}'"
+    )));
+    assert_mentions(&lab.expect("lw dead.o", "")[0], &["`absent(int)`", "no kernel"]);
+    lab.expect("lw cubin.o", "");
+    assert_eq!(lab.expect("lw weak.o", ""), []);
+    lab.expect_one("lw dead.o user.o", UNDEFINED, &["`dead(int)` in dead.o uses `absent(int)`"]);
+}
+
+#[test]
+fn what_may_supply_a_name_lowers_the_severity() {
+    let lab = need!(Lab::built("hip app gfx90a 'D int f(int); G void k(int *p) { *p = f(*p); }'"));
+    lab.expect_under("llvm-22", "lw app.o --device-linker=-lmine", "");
+    lab.expect(
+        "lw app.o --device-linker=--unresolved-symbols=ignore-all --device-linker=--noinhibit-exec",
+        "",
+    );
+    lab.expect_under("llvm-22", "clang++ --offload-new-driver -fgpu-rdc app.o more.hip", "");
+    let findings = lab.expect_under(
+        "llvm-22",
+        "clang++ --offload-link app.o -lelsewhere",
+        "warning no-device-definition",
+    );
+    assert_mentions(&findings[0], &["-lelsewhere"]);
+}
+
+#[test]
+fn near_misses_are_named() {
+    let lab = need!(Lab::built(
+        r#"hip app gfx90a 'D int scale(int); G void k(int *p) { *p = scale(*p); }'
+           hip signature gfx90a 'D int scale(long v) { return v; }'
+           hip linkage gfx90a 'extern "C" D int scale(int v) { return v; }'
+           hip local gfx90a '__attribute__((used)) static D int scale(int v) { return v; }'
+           hip typo gfx90a 'D int scael(int v) { return v; }'
+           hip whole gfx90a 'D int scale(int v) { return v; } G void own(int *p) { *p = scale(*p); }' -fno-gpu-rdc"#
+    ));
+    for (object, phrase) in [
+        ("signature.o", "`scale(long)`"),
+        ("linkage.o", "extern \"C\""),
+        ("local.o", "`static`"),
+        ("typo.o", "`scael(int)`"),
+        ("whole.o", "-fgpu-rdc"),
+    ] {
+        lab.expect_one(&format!("lw app.o {object}"), UNDEFINED, &[object, phrase]);
+    }
+}
+
+#[test]
+fn device_code_is_said_not_to_use_an_extern_only_when_it_does_not() {
+    let named = "extern D int tally; void *handle() { return &tally; }";
+    let lab = need!(Lab::built(&format!(
+        "hip named gfx90a '{named}'; cuda cubin sm_80 '{named}'
+         hip reader gfx90a 'extern D int tally; G void read(int *p) {{ *p = tally; }}'
+         hip dead gfx90a 'extern D int tally; D int dead() {{ return tally; }}'"
+    )));
+    let no_use = "No device code uses it";
+    lab.expect_one("lw named.o", "error host-only-extern", &[no_use]);
+    lab.expect_one("lw -r cubin.o", "error host-only-extern", &[no_use]);
+    lab.expect_under("offlink", "lw -r cubin.o", "error host-only-extern");
+    assert!(
+        !lab.expect_one("lw -r named.o dead.o", "error host-only-extern", &["is dead"])
+            .message
+            .contains(no_use)
+    );
+    let real_use = lab.expect_one("lw -r named.o reader.o", UNDEFINED, &["`read(int*)` in reader.o"]);
+    assert!(!real_use.message.contains(no_use) && !real_use.fix.contains("offlink link"));
+}
+
+#[test]
+fn duplicates_name_how_they_came_about() {
+    let lab = need!(Lab::built(
+        "omp a gfx90a 'int f(void) { return 1; }'; omp b gfx90a 'int f(void) { return 2; }'; ar rcs libb.a b.o
+         omp other gfx908 'int f(void) { return 3; }'
+         omp weak gfx90a '__attribute__((weak)) int f(void) { return 4; }'
+         mkdir x; omp x/a gfx90a 'int g(void) { return 5; }'
+         omp cpu cpu 'int f(void) { return 6; }'; ar rcs libcpu.a cpu.o
+         hip unit gfx90a 'static G void k() {} ' -fno-gpu-rdc; cp unit.o copy.o"
+    ));
+    let duplicate = "error duplicate-device-symbol";
+    lab.expect_one("lw a.o b.o", duplicate, &["a.o and b.o both define `f`"]);
+    lab.expect_one("lw a.o a.o", duplicate, &["Name a.o once"]);
+    lab.expect_one("lw a.o other.o", duplicate, &["host link"]);
+    lab.expect_one("lw a.o x/a.o --save-temps", duplicate, &["a.o and x/a.o", "--save-temps"]);
+    lab.expect_one(
+        "lw --whole-archive libcpu.a --no-whole-archive",
+        duplicate,
+        &["--whole-archive", "libcpu.a(cpu.o)"],
+    );
+    lab.expect_one("lw unit.o copy.o", duplicate, &["compilation unit ID"]);
+    lab.expect_one("lw a.o libb.a", "error unused-member-linked", &["ar d libb.a b.o", "llvm-21"]);
+    lab.expect_under("llvm-21", "lw a.o libb.a", "warning toolchain-version-skew");
+    lab.expect("lw weak.o a.o", "");
+}
+
+#[test]
+fn a_skipped_strong_definition_is_a_warning_under_our_rules() {
+    let lab = need!(Lab::built(
+        "hip app gfx90a '__attribute__((weak)) D int hook() { return 0; } G void k(int *p) { *p = hook(); }'
+         hip hook gfx90a 'D int hook() { return 1; }'; ar rcs libhook.a hook.o"
+    ));
+    lab.expect("lw app.o libhook.a", "");
+    let findings = lab.expect_under("offlink", "lw app.o libhook.a", "warning strong-definition-skipped");
+    assert_mentions(&findings[0], &["`hook()`", "libhook.a(hook.o)", "app.o"]);
+    lab.expect_under("offlink", "lw app.o --whole-archive libhook.a --no-whole-archive", "");
+}
