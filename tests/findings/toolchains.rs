@@ -69,6 +69,7 @@ fn relocatable_code_for_another_driver() {
     ));
     lab.expect_one("gcc -shared old.o", FORMAT, &["old.o", "--hip-link", "--offload-arch=gfx90a"]);
     lab.expect_one("lw lto.o", FORMAT, &["lto.o", "-flto"]);
+    lab.expect_under("offlink", "old --offload-arch=gfx90a -fuse-ld=lld lto.o", "");
     lab.expect_one("lw nvidia.o", FORMAT, &["nvidia.o", "nvcc -dlink"]);
     lab.expect_one("lw main.o bare.bin", FORMAT, &["bare.bin"]);
     lab.expect_one("lw mistyped.o", FORMAT, &["mistyped.o", "type"]);

@@ -24,12 +24,13 @@ fn unmet(scene: &Scene, job: usize) -> Vec<Unmet> {
     // The OpenMP runtime guards its calls to other libraries with constants, which only the optimiser follows.
     let runtime = inventory.names.find(OPENMP_KERNEL_ENTRY).and_then(|name| table.winner(name));
     let mut references = Vec::new();
-    for (input, image) in (0..).zip(scene.images(job)).filter(|&(input, _)| runtime.is_none_or(|place| place.input != input)) {
+    for (input, image) in
+        (0..).zip(scene.images(job)).filter(|&(input, _)| runtime.is_none_or(|place| place.input != input))
+    {
         for (index, symbol) in (0..).zip(scene.symbols_of(image)) {
             if symbol.is_strong_reference()
                 && symbol.kind != SymbolKind::SharedMemory
                 && table.winner(symbol.name).is_none()
-                
             {
                 references.push((symbol.name, (image, Place { input, symbol: index })));
             }

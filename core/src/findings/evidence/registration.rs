@@ -89,7 +89,9 @@ fn is_checkable(scene: &Scene, job: usize) -> bool {
         matches!(scene.plan.jobs[job].arch.as_str(), "" | "generic") && scene.family(job) != Family::Cpu;
     // Releases differ on whether a CPU's target ID is empty or `generic`, which is reported as their skew.
     let is_twin = |other: usize| other != job && scene.plan.jobs[other].triple == scene.plan.jobs[job].triple;
-    let has_twin = scene.family(job) == Family::Cpu && scene.plan.jobs[job].arch == "generic" && scene.jobs().any(is_twin);
+    let has_twin = scene.family(job) == Family::Cpu
+        && scene.plan.jobs[job].arch == "generic"
+        && scene.jobs().any(is_twin);
     !is_wildcard && !has_twin && !scene.has_opaque_code(job)
 }
 
@@ -126,9 +128,7 @@ pub fn absent(scene: &Scene) -> Vec<Symptom> {
         }
         let certainty = if is_unsure { Certainty::Possible } else { Certainty::Certain };
         for (name, is_kernel) in names {
-            let lacks = |&job: &usize| {
-                checkable[job] && !scene.tables[job].defines(name)
-            };
+            let lacks = |&job: &usize| checkable[job] && !scene.tables[job].defines(name);
             let lacking = jobs.iter().copied().filter(lacks).map(Some).chain(jobs.is_empty().then_some(None));
             symptoms.extend(
                 lacking.map(|job| Symptom {
@@ -184,7 +184,7 @@ fn is_generated(scene: &Scene, unit: UnitId, name: &str) -> bool {
     let is_hidden_in_bundle = scene.inventory[unit].kind == UnitKind::BareContainer && is_hip_handle(name);
     match scene.plan.device_link {
         DeviceLink::HipBundler => (is_seen || !has_images) && !is_hidden_in_bundle,
-        DeviceLink::Offlink => is_seen && !is_hidden_in_bundle,
+        DeviceLink::Offlink => is_seen && !(is_hidden_in_bundle && scene.inventory[unit].member.is_some()),
         DeviceLink::Wrapper | DeviceLink::None => false,
     }
 }
