@@ -80,8 +80,11 @@ impl<'a> Members<'a> {
         } else {
             text(field.strip_suffix(b"/").unwrap_or(field)).into_owned()
         };
+        if name.starts_with("__.SYMDEF") {
+            return data.map(|_| None);
+        }
         let contents = if self.thin { Contents::Outside { origin } } else { Contents::Inside(data) };
-        Ok((!name.starts_with("__.SYMDEF")).then_some(Member { name, offset, contents }))
+        Ok(Some(Member { name, offset, contents }))
     }
 
     fn long_name(&self, start: u64) -> Option<&[u8]> {

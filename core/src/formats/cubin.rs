@@ -17,6 +17,7 @@ const STO_SPACE: u8 = 0xe0;
 const STO_SHARED: u8 = 0x40;
 
 const EXACT_ARCHITECTURE: u8 = 0x09;
+const FRAME_SIZE: u8 = 0x11;
 const STACK_SIZE: u8 = 0x12;
 const REGISTER_COUNT: u8 = 0x2f;
 
@@ -76,7 +77,7 @@ pub fn complete(
     }
     let info = elf.bytes_of(".nv.info")?;
     let numbers: HashMap<(u8, usize), u32> = attributes(&info)
-        .filter(|(attribute, _)| matches!(*attribute, STACK_SIZE | REGISTER_COUNT))
+        .filter(|(attribute, _)| matches!(*attribute, FRAME_SIZE | STACK_SIZE | REGISTER_COUNT))
         .map(|(attribute, value)| ((attribute, value.u32_at(0) as usize), value.u32_at(4)))
         .collect();
     let sizes_of = |prefix: &str| -> HashMap<_, u64> {
@@ -92,8 +93,9 @@ pub fn complete(
         }
         let code = raw.section.and_then(|section| elf.sections.get(section as usize));
         let older_count = code.map(|section| section.info >> 24).filter(|&count| count > 0);
-        // All ones means that recursion leaves the size unknown.
+        // Before a link, or with recursion, only the kernel's own frame is known.
         let stack = numbers.get(&(STACK_SIZE, index)).filter(|&&size| size != u32::MAX);
+        let stack = stack.or(numbers.get(&(FRAME_SIZE, index)));
         let local = local.get(&symbol.name).copied().unwrap_or(0);
         facts.kernels.push(Kernel {
             vector_registers: numbers.get(&(REGISTER_COUNT, index)).copied().or(older_count),

@@ -1,6 +1,6 @@
 //! What all images have in common, whatever their format.
 
-use super::bitcode::{AttributeCache, Bitcode};
+use super::bitcode::{Bitcode, BlockCache};
 use super::elf::Elf;
 use super::magic::Magic;
 use super::region::{Region, text};
@@ -34,7 +34,7 @@ impl<'a> Packed<'a> {
 pub struct Context<'a> {
     pub depth: Depth,
     pub names: &'a mut Names,
-    pub attributes: &'a mut AttributeCache,
+    pub blocks: &'a mut BlockCache,
 }
 
 impl Context<'_> {
@@ -52,7 +52,7 @@ pub fn target(payload: Region, magic: Magic) -> Result<(String, String)> {
     match magic {
         Magic::Elf { machine: amdgpu::MACHINE, .. } => Ok(amdgpu::target(&Elf::parse(payload)?)),
         Magic::Elf { machine: cubin::MACHINE, .. } => cubin::target(&Elf::parse(payload)?),
-        Magic::Bitcode => Bitcode::parse(&payload.bytes()?)?.target(),
+        Magic::Bitcode => Bitcode::parse(&payload.bytes()?, &mut BlockCache::default())?.target(),
         Magic::Ptx => Ok(ptx::target(&payload.bytes()?)),
         Magic::Spirv => spirv::target(&payload.bytes()?),
         _ => Ok(Default::default()),
@@ -62,7 +62,7 @@ pub fn target(payload: Region, magic: Magic) -> Result<(String, String)> {
 pub fn facts(payload: Region, magic: Magic, context: &mut Context) -> Result<ImageFacts> {
     let mut facts = match magic {
         Magic::Elf { .. } => elf::image_facts(payload, context)?,
-        Magic::Bitcode => Bitcode::parse(&payload.bytes()?)?.image_facts(context)?,
+        Magic::Bitcode => Bitcode::parse(&payload.bytes()?, context.blocks)?.image_facts(context)?,
         Magic::Ptx => ptx::facts(&payload.bytes()?, context)?,
         Magic::Spirv => spirv::facts(&payload.bytes()?, context)?,
         _ => ImageFacts::default(),

@@ -6,7 +6,7 @@ use super::{
     Damage, Depth, File, FileId, FileKind, HostFacts, ImageId, Inventory, Location, Unit, UnitId, UnitKind,
 };
 use crate::formats::archive::{Contents, Member, Members};
-use crate::formats::bitcode::AttributeCache;
+use crate::formats::bitcode::BlockCache;
 use crate::formats::image::Context;
 use crate::formats::magic::Magic;
 use crate::formats::reader::Reader;
@@ -47,7 +47,7 @@ impl Inventory {
             inventory: self,
             resolver,
             depth,
-            attributes: AttributeCache::default(),
+            blocks: BlockCache::default(),
             file,
             unit: None,
             nesting: 0,
@@ -69,7 +69,7 @@ pub(super) struct Scan<'a> {
     pub inventory: &'a mut Inventory,
     resolver: &'a dyn Resolver,
     pub depth: Depth,
-    attributes: AttributeCache,
+    blocks: BlockCache,
     file: FileId,
     /// The unit being read.
     pub unit: Option<UnitId>,
@@ -81,7 +81,7 @@ pub(super) struct Scan<'a> {
 
 impl Scan<'_> {
     pub fn context(&mut self) -> Context<'_> {
-        Context { depth: self.depth, names: &mut self.inventory.names, attributes: &mut self.attributes }
+        Context { depth: self.depth, names: &mut self.inventory.names, blocks: &mut self.blocks }
     }
 
     /// Records a fault of the current unit. `offset` serves if it has none of its own.

@@ -4,13 +4,14 @@ use foldhash::HashSet;
 
 use super::units::host_facts;
 use super::{
-    Damage, Depth, FileId, HostFacts, ImageFormat, ImageId, Inventory, Location, Stage, Step, UnitKind,
+    ContainerFormat, Damage, Depth, FileId, HostFacts, ImageFormat, ImageId, Inventory, Location, Stage,
+    Step, UnitKind,
 };
-use crate::formats::bitcode::AttributeCache;
+use crate::formats::bitcode::BlockCache;
 use crate::formats::image::{self, Context};
 use crate::formats::magic::Magic;
 use crate::formats::reader::Reader;
-use crate::formats::region::{Decoded, Region};
+use crate::formats::region::{Decoded, Region, string_at};
 use crate::formats::{Fault, Result, ensure, fault};
 use crate::source::Resolver;
 
@@ -27,10 +28,16 @@ impl<'a> Payloads<'a> {
         Self { resolver, open: None, decoded: None }
     }
 
-    /// The bytes of an image, decompressed.
+    /// The bytes of an image, decompressed. PTX from a fatbin loses the NULs that end it there.
     pub fn read(&mut self, inventory: &Inventory, image: ImageId) -> Result<Vec<u8>> {
         let file = &inventory[inventory.file_of(image)];
-        self.visit(file, &inventory[image].location, |payload| Ok(payload.bytes()?.into_vec()))
+        let mut bytes =
+            self.visit(file, &inventory[image].location, |payload| Ok(payload.bytes()?.into_vec()))?;
+        let is_in_fatbin = inventory.container_of(image).format == ContainerFormat::Fatbin;
+        if is_in_fatbin && inventory[image].format == ImageFormat::Ptx {
+            bytes.truncate(string_at(&bytes, 0).len());
+        }
+        Ok(bytes)
     }
 
     fn visit<T>(
@@ -89,7 +96,7 @@ impl Inventory {
         wanted.dedup();
         let damaged: HashSet<ImageId> = self.damage.iter().filter_map(|damage| damage.image).collect();
         let mut payloads = Payloads::new(resolver);
-        let mut attributes = AttributeCache::default();
+        let mut blocks = BlockCache::default();
         for id in wanted {
             let file = self.file_of(id);
             let image = &mut self.images[id.index()];
@@ -97,7 +104,7 @@ impl Inventory {
                 image.facts.depth = depth;
                 continue;
             }
-            let mut context = Context { depth, names: &mut self.names, attributes: &mut attributes };
+            let mut context = Context { depth, names: &mut self.names, blocks: &mut blocks };
             let outcome = payloads.visit(&self.files[file.index()], &image.location, |payload| {
                 let magic = Magic::of(payload)?;
                 Ok((magic.image_format(), image::facts(payload, magic, &mut context)?))
@@ -128,13 +135,13 @@ impl Inventory {
     /// Brings a file that was loaded before to where loading it at `depth` would have.
     pub(super) fn deepen_file(&mut self, resolver: &dyn Resolver, depth: Depth, file: FileId) {
         let mut payloads = Payloads::new(resolver);
-        let mut attributes = AttributeCache::default();
+        let mut blocks = BlockCache::default();
         for id in self[file].unit_ids() {
             let unit = &mut self.units[id.index()];
             let has_host_code =
                 !matches!(unit.kind, UnitKind::BareImage | UnitKind::Missing | UnitKind::Damaged);
             if has_host_code && unit.host.depth == Depth::Containers && depth >= Depth::Symbols {
-                let mut context = Context { depth, names: &mut self.names, attributes: &mut attributes };
+                let mut context = Context { depth, names: &mut self.names, blocks: &mut blocks };
                 let read = |code: Region| host_facts(code, &mut context);
                 unit.host =
                     payloads.visit(&self.files[file.index()], &unit.location, read).unwrap_or_else(|fault| {

@@ -19,7 +19,7 @@ pub(super) fn host_facts(region: Region, context: &mut Context) -> Result<HostFa
     match Magic::of(region)? {
         Magic::Elf { .. } => Elf::parse(region)?.host_facts(context),
         Magic::Coff | Magic::Pe => Coff::new(region).host_facts(context),
-        Magic::Bitcode => Bitcode::parse(&region.bytes()?)?.host_facts(region, context),
+        Magic::Bitcode => Bitcode::parse(&region.bytes()?, context.blocks)?.host_facts(region, context),
         _ => Ok(HostFacts::default()),
     }
 }
@@ -41,7 +41,7 @@ impl Scan<'_> {
             }
             Magic::Bitcode => {
                 let bytes = region.bytes()?;
-                let bitcode = Bitcode::parse(&bytes)?;
+                let bitcode = Bitcode::parse(&bytes, self.context().blocks)?;
                 if bitcode.family() != Family::Cpu {
                     return self.bare_image(region, magic, bitcode.target()?);
                 }

@@ -50,7 +50,7 @@ fn table<const N: usize>(
     headings: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> String {
-    const WIDEST_PADDING: usize = 60;
+    const WIDEST_PADDING: usize = 80;
     let rows: Vec<_> = rows.map(|row| row.map(|cell| printable(&cell).into_owned())).collect();
     let titles = headings.map(|heading| heading.trim_start_matches('>').to_owned());
     let widths: [usize; N] = std::array::from_fn(|column| {

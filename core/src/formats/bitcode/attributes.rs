@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::BlockCache;
 use super::module::Module;
+use super::stream::Span;
 use crate::formats::{Result, amdgpu};
 
 const LISTS_BLOCK: u64 = 9;
@@ -75,15 +77,10 @@ impl FunctionTarget {
 }
 
 #[derive(Default)]
-struct Groups {
+pub struct Groups {
     targets: HashMap<u64, Rc<FunctionTarget>>,
     newest: Option<u8>,
 }
-
-/// Group blocks that were read before. They spell long strings a character to a field, which makes
-/// them the slowest part of a small module, and the objects of one build mostly repeat them.
-#[derive(Default)]
-pub struct AttributeCache(HashMap<Vec<u8>, Rc<Groups>>);
 
 #[derive(Default)]
 pub struct Attributes {
@@ -94,13 +91,7 @@ pub struct Attributes {
 }
 
 impl Module<'_> {
-    fn groups(&self, cache: &mut AttributeCache) -> Result<Rc<Groups>> {
-        const MOST_REMEMBERED: usize = 256;
-        let Some(span) = self.spans(GROUPS_BLOCK).next() else { return Ok(Rc::default()) };
-        let bytes = &self.bytes[span.range.clone()];
-        if let Some(groups) = cache.0.get(bytes) {
-            return Ok(groups.clone());
-        }
+    fn groups(&self, span: &Span) -> Result<Groups> {
         let mut groups = Groups::default();
         self.enter(span).for_each_record(|record| {
             let [id, slot, fields @ ..] = &record.operands[..] else { return Ok(()) };
@@ -114,14 +105,12 @@ impl Module<'_> {
             }
             Ok(())
         })?;
-        if cache.0.len() == MOST_REMEMBERED {
-            cache.0.clear();
-        }
-        Ok(cache.0.entry(bytes.to_vec()).or_insert(Rc::new(groups)).clone())
+        Ok(groups)
     }
 
-    pub fn attributes(&self, cache: &mut AttributeCache) -> Result<Attributes> {
-        let groups = self.groups(cache)?;
+    pub fn attributes(&self, cache: &mut BlockCache) -> Result<Attributes> {
+        let Some(span) = self.spans(GROUPS_BLOCK).next() else { return Ok(Attributes::default()) };
+        let groups = cache.groups.get(&self.bytes[span.range.clone()], || self.groups(span))?;
         let defined = self.globals.iter().filter(|global| global.has_body());
         let mut wanted: Vec<u64> = defined.map(|function| function.attributes).collect();
         wanted.sort_unstable();

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod bodies;
+mod cache;
 mod constants;
 mod host;
 mod metadata;
@@ -12,7 +13,7 @@ mod stream;
 mod symbols;
 mod uses;
 
-pub use attributes::AttributeCache;
+pub use cache::BlockCache;
 use module::Module;
 pub use stream::PackedArray;
 use stream::{Block, Span};
@@ -72,7 +73,7 @@ fn blob<'a>(bytes: &'a [u8], span: &Span) -> Result<&'a [u8]> {
 }
 
 impl<'a> Bitcode<'a> {
-    pub fn parse(mut bytes: &'a [u8]) -> Result<Self> {
+    pub fn parse(mut bytes: &'a [u8], cache: &mut BlockCache) -> Result<Self> {
         let mut next = 0;
         if bytes.starts_with(&WRAPPER_MAGIC) {
             next = bytes.u32_at(8) as usize;
@@ -104,14 +105,14 @@ impl<'a> Bitcode<'a> {
                     let strings = blob(bytes, &span)?;
                     bitcode.symbol_table.1 = strings;
                     for span in waiting.drain(..) {
-                        bitcode.modules.push(Module::parse(bytes, &span, strings)?);
+                        bitcode.modules.push(Module::parse(bytes, &span, strings, cache)?);
                     }
                 }
                 _ => {}
             }
         }
         for span in waiting {
-            bitcode.modules.push(Module::parse(bytes, &span, &[])?);
+            bitcode.modules.push(Module::parse(bytes, &span, &[], cache)?);
         }
         ensure!(!bitcode.modules.is_empty(), "the bitcode holds no module");
         Ok(bitcode)
@@ -124,7 +125,7 @@ impl<'a> Bitcode<'a> {
     /// The triple, and the target ID that the functions were compiled for.
     pub fn target(&self) -> Result<(String, String)> {
         let module = &self.modules[0];
-        let targets = module.attributes(&mut AttributeCache::default())?.targets;
+        let targets = module.attributes(&mut BlockCache::default())?.targets;
         let named = targets.iter().find(|target| !target.processor.is_empty());
         let mut arch = named.map(|target| target.processor.clone()).unwrap_or_default();
         for feature in Feature::ALL.map(Feature::name) {
@@ -148,7 +149,7 @@ impl<'a> Bitcode<'a> {
             let notes = module.notes(&constants)?;
             let order = module.symbol_order();
             facts.symbols.extend(module.symbols(&order, &constants, &notes.kernels, context));
-            let attributes = module.attributes(context.attributes)?;
+            let attributes = module.attributes(context.blocks)?;
             facts.newest_attribute = facts.newest_attribute.max(attributes.newest);
             if self.family() == Family::Amdgpu {
                 facts.code_object_version = facts.code_object_version.or(notes.code_object_version);

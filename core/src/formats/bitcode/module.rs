@@ -1,7 +1,9 @@
 //! A module's own records: its triple and its globals, and where its inner blocks lie.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
+use super::BlockCache;
 use super::stream::{Block, BlockInfo, Item, Record, Span};
 use crate::formats::{Result, ensure, fault};
 
@@ -114,12 +116,12 @@ pub struct Module<'a> {
     sections: Vec<String>,
     /// By value ID.
     pub globals: Vec<Global<'a>>,
-    info: BlockInfo,
+    info: Rc<BlockInfo>,
     blocks: Vec<Span>,
 }
 
 impl<'a> Module<'a> {
-    pub fn parse(bytes: &'a [u8], span: &Span, strings: &'a [u8]) -> Result<Self> {
+    pub fn parse(bytes: &'a [u8], span: &Span, strings: &'a [u8], cache: &mut BlockCache) -> Result<Self> {
         let mut module = Self { bytes, blocks: Vec::with_capacity(16), ..Self::default() };
         let mut block = Block::new(bytes, span, None).leaving_packed(&[DATA_LAYOUT, ASSEMBLY]);
         let mut record = Record { operands: Vec::with_capacity(64), ..Record::default() };
@@ -128,7 +130,8 @@ impl<'a> Module<'a> {
         while let Some(item) = block.next(&mut record)? {
             match (item, record.code) {
                 (Item::Block(span), _) if span.id == BLOCK_INFO => {
-                    module.info = BlockInfo::parse(bytes, &span)?
+                    module.info =
+                        cache.block_info.get(&bytes[span.range.clone()], || BlockInfo::parse(bytes, &span))?
                 }
                 (Item::Block(span), _) => module.blocks.push(span),
                 (_, VERSION) => module.version = record.get(0),

@@ -58,6 +58,29 @@ impl<'a> Cursor<'a> {
         value
     }
 
+    /// Reads `count` numbers of 6-bit chunks, nine chunks to a load. Plain records are made of these.
+    fn vbr6_array(&mut self, count: usize, numbers: &mut Vec<u64>) {
+        let end = numbers.len() + count;
+        let (mut value, mut shift) = (0, 0_u32);
+        while numbers.len() < end {
+            let mut word = self.peek();
+            for _ in 0..9 {
+                value |= (word & 0x1f).unbounded_shl(shift);
+                self.bit += 6;
+                if word & 0x20 == 0 {
+                    numbers.push(value);
+                    (value, shift) = (0, 0);
+                    if numbers.len() == end {
+                        return;
+                    }
+                } else {
+                    shift = shift.saturating_add(5);
+                }
+                word >>= 6;
+            }
+        }
+    }
+
     #[inline(always)]
     fn scalar(&mut self, scalar: Scalar) -> u64 {
         const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
@@ -355,8 +378,7 @@ impl<'a> Block<'a> {
                             _ => (0..count).for_each(|_| _ = cursor.scalar(element)),
                         }
                     } else if element == Scalar::Vbr(6) {
-                        // By far the most common case, and much faster with a constant width.
-                        record.operands.extend((0..count as usize).map(|_| cursor.vbr(6)));
+                        cursor.vbr6_array(count as usize, &mut record.operands);
                     } else {
                         record.operands.extend((0..count as usize).map(|_| cursor.scalar(element)));
                     }

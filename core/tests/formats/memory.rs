@@ -1,0 +1,80 @@
+//! Files in memory, and everything that offlink does with a file. The fuzz targets use this too.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use offlink_core::internal::inventory::{Depth, ImageId, Inventory, Payloads};
+use offlink_core::internal::{findings, listing};
+use offlink_core::{Resolver, Source};
+
+pub struct Memory(pub BTreeMap<String, Vec<u8>>);
+
+impl Memory {
+    pub fn with_input(bytes: &[u8]) -> Self {
+        Self([("input".into(), bytes.to_vec())].into())
+    }
+
+    /// Loads one file, and reads all its images in full.
+    pub fn read(&self, path: &str) -> Inventory {
+        let mut inventory = Inventory::default();
+        inventory.load(path, self, Depth::Details).expect("the file exists");
+        let images: Vec<ImageId> = inventory.image_ids().collect();
+        inventory.deepen(self, Depth::Details, &images);
+        inventory
+    }
+}
+
+/// Resolves `.` and `..`.
+fn normal(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "." => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+impl Resolver for Memory {
+    fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
+        Ok(Box::new(self.0.get(&normal(path)).ok_or(io::ErrorKind::NotFound)?.clone()))
+    }
+
+    fn identify(&self, path: &str) -> Option<String> {
+        Some(normal(path)).filter(|path| self.0.contains_key(path))
+    }
+}
+
+/// Reads, lists and extracts any bytes, and checks what has to hold whatever they are.
+pub fn exercise(bytes: &[u8]) -> Inventory {
+    let files = Memory::with_input(bytes);
+    let inventory = files.read("input");
+    let mut payloads = Payloads::new(&files);
+    for id in inventory.image_ids() {
+        let image = &inventory[id];
+        assert!(inventory[image.unit].images.contains(&id.0));
+        assert_eq!(inventory.container_of(id).unit, image.unit);
+        if let Some(uses) = &image.facts.uses {
+            let mut nodes = uses.edges.iter().flat_map(|edge| [&edge.0, &edge.1]).chain(&uses.roots);
+            assert!(nodes.all(|&node| (node as usize) < image.facts.symbols.len()));
+        }
+        if let Ok(payload) = payloads.read(&inventory, id) {
+            assert!(payload.len() as u64 <= image.size);
+        }
+        let (stem, _) = listing::extraction_name(&inventory, id);
+        assert!(stem.len() < 240 && !stem.contains(['/', '\\']) && !stem.starts_with(['.', '-']));
+    }
+    for unit in &inventory.units {
+        assert!(unit.host.entries.iter().all(|entry| (entry.section as usize) < unit.host.sections.len()));
+    }
+    assert!(inventory.damage.iter().all(|damage| damage.offset <= bytes.len() as u64));
+    assert_eq!(findings::damage(&inventory).is_empty(), inventory.damage.is_empty());
+
+    let gpu = if bytes.len().is_multiple_of(2) { "gfx90a" } else { "sm_89" };
+    let options = listing::Options { images: true, symbols: true, kernels: true, gpu: gpu.parse().ok() };
+    let text = listing::text(&inventory, &options);
+    assert!(!text.contains(['\0', '\r', '\u{7}']), "names reach the terminal unescaped");
+    inventory
+}

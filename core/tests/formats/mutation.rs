@@ -1,0 +1,46 @@
+//! Fixtures cut short and altered at random, with fixed seeds.
+
+use crate::all_fixtures;
+use crate::memory::exercise;
+
+#[test]
+fn no_cut_goes_unnoticed() {
+    // Any prefix of these may be a whole file of its kind.
+    let may_end_anywhere =
+        |path: &str| [".ptx", ".s", ".spv", "thin.a"].iter().any(|end| path.ends_with(end));
+    for (path, bytes) in &all_fixtures().0 {
+        let whole = exercise(bytes);
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in (0..12).map(|_| random.usize(64..bytes.len())).chain([0, 3, 7, 20, 63]) {
+            let cut = exercise(&bytes[..length]);
+            let is_noticed = !cut.damage.is_empty() || cut.images.len() == whole.images.len();
+            assert!(is_noticed || length < 64 || may_end_anywhere(path), "{path} cut to {length} bytes");
+        }
+    }
+}
+
+#[test]
+fn altered_fixtures_never_panic() {
+    const EXTREMES: [u64; 6] = [0, 1, 0x7fff_ffff, 0xffff_ffff, 1 << 63, u64::MAX];
+    let mut noticed = 0;
+    for (seed, original) in (0..).zip(all_fixtures().0.values()) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        for _ in 0..40 {
+            let mut bytes = original.clone();
+            for _ in 0..random.usize(1..6) {
+                // Tables lie at the two ends of most files.
+                let near_end = random.usize(..bytes.len().min(600) - 8);
+                let at = [near_end, bytes.len() - 9 - near_end, random.usize(..bytes.len() - 8)]
+                    [random.usize(..3)];
+                match random.bool() {
+                    true => bytes[at] ^= 1 << random.u8(..8),
+                    false => {
+                        bytes[at & !3..][..8].copy_from_slice(&EXTREMES[random.usize(..6)].to_le_bytes())
+                    }
+                }
+            }
+            noticed += usize::from(!exercise(&bytes).damage.is_empty());
+        }
+    }
+    assert!(noticed > 500, "only {noticed} changes reached a check");
+}

@@ -1,0 +1,109 @@
+use expect_test::expect;
+use serde_json::json;
+
+use crate::{images, with_fixtures};
+
+#[test]
+fn the_summary_is_by_target() {
+    let scratch =
+        with_fixtures(&["hosts/libhip-mixed.so", "hosts/plain.o", "archives/gnu.a", "sources/library.ld"]);
+    let output = scratch.sh("offlink list libhip-mixed.so gnu.a plain.o library.ld");
+    expect![[r#""#]].assert_eq(&output.stdout);
+}
+
+#[test]
+fn kernels_are_demangled_and_shown_by_target() {
+    let scratch = with_fixtures(&["hosts/hip.o", "containers/lz4.fatbin"]);
+    expect![[r#""#]].assert_eq(&scratch.sh("offlink list --kernels hip.o lz4.fatbin").stdout);
+}
+
+#[test]
+fn a_kernel_that_one_target_lacks_is_marked() {
+    let scratch = with_fixtures(&["images/sm_80.cubin", "images/linkage-22.bc"]);
+    let member = |name: &str| {
+        let bytes = scratch.read(name);
+        [format!("{name:48}{:<10}`\n", bytes.len()).into_bytes(), bytes].concat()
+    };
+    scratch.write("both.a", [b"!<arch>\n".to_vec(), member("sm_80.cubin"), member("linkage-22.bc")].concat());
+    let output = scratch.sh("offlink list --kernels both.a").stdout;
+    assert!(output.contains("  kernel\n    amdgcn-amd-amdhsa\n    sm_80              missing\n"), "{output}");
+}
+
+#[test]
+fn images_and_symbols_come_on_request() {
+    let scratch = with_fixtures(&["archives/coff.lib"]);
+    expect![[r#""#]].assert_eq(&scratch.sh("offlink list --images --symbols coff.lib").stdout);
+}
+
+#[test]
+fn json_has_the_promised_fields() {
+    let scratch = with_fixtures(&["archives/gnu.a", "images/v5.co"]);
+    let listing = scratch.sh("offlink list --json gnu.a").json();
+    assert_eq!(
+        listing.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["files", "findings", "images", "version"]
+    );
+    assert_eq!((&listing["version"], &listing["findings"]), (&json!(1), &json!([])));
+    let image = &listing["images"][0];
+    let (offset, size) = (image["offset"].as_u64().unwrap(), image["size"].as_u64().unwrap());
+    assert!(scratch.read("gnu.a")[offset as usize..].starts_with(b"BC\xc0\xde"));
+    let expected = json!({
+        "file": "gnu.a", "member": "same.o", "format": "bitcode", "kind": "openmp",
+        "triple": "amdgcn-amd-amdhsa", "arch": "gfx90a", "size": size, "offset": offset,
+        "container": "offload-binary", "stage": "linkable", "section": ".llvm.offloading", "compression": null,
+    });
+    assert_eq!(image, &expected);
+    let kernel = &images(&scratch, &["--kernels"], "v5.co")[0]["kernels"][0];
+    assert_eq!((&kernel["demangled"], &kernel["shared_bytes"]), (&json!("tile(int*, int)"), &json!(256)));
+}
+
+#[test]
+fn a_gpu_check_can_gate_a_build() {
+    let scratch = with_fixtures(&["hosts/libhip-mixed.so", "hosts/hip.o", "hosts/plain.o"]);
+    let status = |words: &str| scratch.try_sh(&format!("offlink list --gpu {words}")).status;
+    assert_eq!(status("gfx90a:xnack+ hip.o plain.o"), Some(0));
+    assert_eq!(status("gfx90a plain.o"), Some(1));
+    assert_eq!(status("sm_89 --json hip.o"), Some(1));
+    assert_eq!(status("mi300 hip.o"), Some(2));
+    let output = scratch.try_sh("offlink list --gpu gfx90a:xnack+ libhip-mixed.so");
+    assert_eq!(output.status, Some(1));
+    expect![[r#""#]].assert_eq(output.stdout.split_once("\n\n").unwrap().1);
+    let gpu = &scratch.sh("offlink list --json --gpu gfx1031 hip.o").json()["gpu"];
+    let container = json!({"images": [0, 1, 2], "runs": true, "chosen": [0], "reason": "the runtime loads gfx10-3-generic"});
+    assert_eq!(gpu, &json!({"target": "gfx1031", "runs": true, "containers": [container]}));
+}
+
+#[test]
+fn an_unreadable_input_exits_2_and_the_others_are_listed() {
+    let scratch = with_fixtures(&["hosts/hip.o"]);
+    scratch.write("cut.o", &scratch.read("hip.o")[..900]);
+    scratch.sh("mkdir folder; mkfifo pipe; : >empty.o; echo hello >text.o");
+    for (name, cause) in [
+        ("absent.o", "No such file"),
+        ("folder", "it is a directory"),
+        ("pipe", "not a regular file"),
+        ("empty.o", "it is empty"),
+        ("text.o", "it is text"),
+        ("cut.o", "cut short"),
+    ] {
+        let output = scratch.offlink(["list", name, "hip.o"]);
+        assert_eq!(output.status, Some(2), "{output:?}");
+        assert!(output.stderr.contains(name) && output.stdout.starts_with("hip.o: "), "{output:?}");
+        assert!(output.stderr.split_whitespace().collect::<Vec<_>>().join(" ").contains(cause), "{output:?}");
+    }
+}
+
+#[test]
+fn a_damaged_member_is_a_finding_and_exits_1() {
+    let scratch = with_fixtures(&["archives/gnu.a"]);
+    let mut bytes = scratch.read("gnu.a");
+    let at = bytes.windows(4).position(|magic| magic == b"\x10\xff\x10\xad").unwrap();
+    bytes[at + 12] = 1;
+    scratch.write("gnu.a", bytes);
+    let output = scratch.offlink(["list", "--json", "gnu.a"]);
+    let listing = output.json();
+    assert_eq!((output.status, listing["images"].as_array().unwrap().len()), (Some(1), 1));
+    let message = listing["findings"][0]["message"].as_str().unwrap();
+    assert_eq!(listing["findings"][0]["code"], "damaged-input");
+    assert!(message.contains("gnu.a(same.o)") && message.contains(&at.to_string()), "{message}");
+}
