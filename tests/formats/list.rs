@@ -8,13 +8,56 @@ fn the_summary_is_by_target() {
     let scratch =
         with_fixtures(&["hosts/libhip-mixed.so", "hosts/plain.o", "archives/gnu.a", "sources/library.ld"]);
     let output = scratch.sh("offlink list libhip-mixed.so gnu.a plain.o library.ld");
-    expect![[r#""#]].assert_eq(&output.stdout);
+    expect![[r#"
+        libhip-mixed.so: ELF shared library or program, 4 images in 1 bundle and 1 compressed bundle
+          target           triple             format  kind  stage     images     size
+          gfx90a:xnack+    amdgcn-amd-amdhsa  elf     hip   finished       1  6.0 KiB
+          gfx90a:xnack-    amdgcn-amd-amdhsa  elf     hip   finished       1  6.0 KiB
+          gfx942           amdgcn-amd-amdhsa  elf     hip   finished       1  5.8 KiB
+          gfx10-3-generic  amdgcn-amd-amdhsa  elf     hip   finished       1  5.0 KiB
+
+        gnu.a: archive of 3 members, 2 images in 2 offload binaries
+          target  triple             format   kind    stage     images     size
+          gfx90a  amdgcn-amd-amdhsa  bitcode  openmp  linkable       2  7.6 KiB
+
+        plain.o: ELF object, no device code
+        library.ld: linker script, no device code of its own; it names first file.o, -lm, /lib/libone.so.1, libtwo.a and libthree.so
+    "#]].assert_eq(&output.stdout);
 }
 
 #[test]
 fn kernels_are_demangled_and_shown_by_target() {
     let scratch = with_fixtures(&["hosts/hip.o", "containers/lz4.fatbin"]);
-    expect![[r#""#]].assert_eq(&scratch.sh("offlink list --kernels hip.o lz4.fatbin").stdout);
+    expect![[r#"
+        hip.o: ELF object, 3 images in 1 bundle
+          target           triple             format  kind  stage     images     size
+          gfx90a:xnack+    amdgcn-amd-amdhsa  elf     hip   finished       1  6.0 KiB
+          gfx90a:xnack-    amdgcn-amd-amdhsa  elf     hip   finished       1  6.0 KiB
+          gfx10-3-generic  amdgcn-amd-amdhsa  elf     hip   finished       1  5.0 KiB
+
+          2 kernels
+          plain
+            gfx90a:xnack+                   3 VGPRs, 37 SGPRs, 80 B code
+            gfx90a:xnack-, gfx10-3-generic  3 VGPRs, 33 SGPRs, 80 B code
+          tile(int*, int)
+            gfx90a:xnack+    6 VGPRs, 18 SGPRs, 256 B LDS, 80 B scratch, 208 B code
+            gfx90a:xnack-    5 VGPRs, 18 SGPRs, 256 B LDS, 80 B scratch, 208 B code
+            gfx10-3-generic  4 VGPRs, 12 SGPRs, 256 B LDS, 80 B scratch, 216 B code
+
+        lz4.fatbin: container, 2 images in 1 fatbin
+          target  triple               format  kind  stage     images     size
+          sm_80   nvptx64-nvidia-cuda  cubin   cuda  finished       1  5.1 KiB
+          sm_80   nvptx64-nvidia-cuda  ptx     cuda  finished       1  1.7 KiB
+
+          2 kernels
+          plain
+            sm_80        12 registers, 512 B code
+            sm_80 (ptx)
+          tile(int*, int)
+            sm_80        12 registers, 256 B shared, 64 B stack, 512 B code
+            sm_80 (ptx)
+    "#]]
+    .assert_eq(&scratch.sh("offlink list --kernels hip.o lz4.fatbin").stdout);
 }
 
 #[test]
@@ -32,7 +75,28 @@ fn a_kernel_that_one_target_lacks_is_marked() {
 #[test]
 fn images_and_symbols_come_on_request() {
     let scratch = with_fixtures(&["archives/coff.lib"]);
-    expect![[r#""#]].assert_eq(&scratch.sh("offlink list --images --symbols coff.lib").stdout);
+    expect![[r#"
+        coff.lib: archive of 1 member, 1 image in 1 offload binary
+          target   triple             format   kind  stage     images     size
+          gfx1100  amdgcn-amd-amdhsa  bitcode  hip   linkable       1  7.6 KiB
+
+          image  member       target   format   container       offset     size  producer    ABI
+              0  hip-new.obj  gfx1100  bitcode  offload-binary    2312  7.6 KiB  LLVM22.1.8  v6 wave32
+
+          image 0, gfx1100 in coff.lib(hip-new.obj): 11 symbols
+            defined    global  hidden     function       dead(int)
+            undefined  global  hidden     function       outside(int)
+            defined    global  protected  kernel         tile(int*, int)
+            defined    global  protected  kernel         plain
+            defined    weak    hidden     function       twice(int)
+            defined    global  protected  variable       scale
+            defined    local   default    shared-memory  tile(int*, int)::lds
+            undefined  global  hidden     shared-memory  dynamic
+            undefined  global  protected  variable       host_only
+            defined    local   default    variable       __clang_gpu_used_external
+            defined    global  default    variable       __hip_cuid_8fc19f06f0d4f94c
+    "#]]
+    .assert_eq(&scratch.sh("offlink list --images --symbols coff.lib").stdout);
 }
 
 #[test]
@@ -67,7 +131,12 @@ fn a_gpu_check_can_gate_a_build() {
     assert_eq!(status("mi300 hip.o"), Some(2));
     let output = scratch.try_sh("offlink list --gpu gfx90a:xnack+ libhip-mixed.so");
     assert_eq!(output.status, Some(1));
-    expect![[r#""#]].assert_eq(output.stdout.split_once("\n\n").unwrap().1);
+    expect![[r#"
+          does not run on gfx90a:xnack+: 1 of 2 containers
+            no, 1 container: there is only gfx942 (see image 0)
+            yes, 1 container: the runtime loads gfx90a:xnack+ (see image 2)
+    "#]]
+    .assert_eq(output.stdout.split_once("\n\n").unwrap().1);
     let gpu = &scratch.sh("offlink list --json --gpu gfx1031 hip.o").json()["gpu"];
     let container = json!({"images": [0, 1, 2], "runs": true, "chosen": [0], "reason": "the runtime loads gfx10-3-generic"});
     assert_eq!(gpu, &json!({"target": "gfx1031", "runs": true, "containers": [container]}));

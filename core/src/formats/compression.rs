@@ -70,16 +70,20 @@ fn expand_zlib(input: &[u8], size: u64) -> Result<(Vec<u8>, usize)> {
 }
 
 fn expand_zstd(input: &[u8], size: u64, mut output: Vec<u8>) -> Result<(Vec<u8>, usize)> {
+    const STEP: usize = 256 << 10;
     const USUAL_WINDOW: u64 = 128 << 20;
     let mut decoder = FrameDecoder::new();
     decoder.set_max_window_size(size.saturating_mul(2).max(USUAL_WINDOW));
     let mut rest = input;
     decoder.init(&mut rest).map_err(|error| Codec::Zstd.corrupt(error))?;
+    // The decoder holds back a window of output, so count the steps as well.
+    let mut least = 0;
     while !decoder.is_finished() {
-        let step = BlockDecodingStrategy::UptoBytes(1 << 20);
+        let step = BlockDecodingStrategy::UptoBytes(STEP);
         decoder.decode_blocks(&mut rest, step).map_err(|error| Codec::Zstd.corrupt(error))?;
         let total = output.len() as u64 + decoder.can_collect() as u64;
-        ensure!(total <= size, "its zstd data expands past the {size} bytes that it claims");
+        least += if decoder.is_finished() { 0 } else { STEP as u64 };
+        ensure!(total.max(least) <= size, "its zstd data expands past the {size} bytes that it claims");
         decoder.collect_to_writer(&mut output).map_err(|error| Codec::Zstd.corrupt(error))?;
     }
     Ok((output, input.len() - rest.len()))

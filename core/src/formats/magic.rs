@@ -98,3 +98,21 @@ impl Magic {
         matches!(self, Self::OffloadBinary | Self::Bundle | Self::CompressedBundle | Self::Fatbin)
     }
 }
+
+/// The rest of `data` from the first container in it, for going on after damage.
+pub fn find_container(mut data: Region) -> Option<Region> {
+    const STRIDE: u64 = 64 << 10;
+    let compressed = [1, 2, 3].map(|version| [b'C', b'C', b'O', b'B', version, 0]);
+    let others = [&offload_binary::MAGIC[..], &fatbin::MAGIC, bundle::MAGIC.as_bytes()];
+    let mut stride = 256;
+    while !data.is_empty() {
+        let bytes = data.first(stride + bundle::MAGIC.len() as u64).bytes().ok()?;
+        let magics = others.into_iter().chain(compressed.iter().map(|magic| &magic[..]));
+        let found = magics.filter_map(|magic| memchr::memmem::find(&bytes, magic)).min();
+        if let Some(offset) = found.filter(|&offset| offset as u64 <= stride) {
+            return Some(data.after(offset as u64));
+        }
+        (data, stride) = (data.after(stride), STRIDE.min(4 * stride));
+    }
+    None
+}

@@ -6,7 +6,7 @@ use super::{Container, ContainerFormat, ContainerId, Depth, Image, ImageFacts, I
 use crate::formats::bundle::{self, Bundle, CompressedBundle};
 use crate::formats::fatbin::Fatbin;
 use crate::formats::image::{self, Packed};
-use crate::formats::magic::Magic;
+use crate::formats::magic::{self, Magic};
 use crate::formats::offload_binary::OffloadBinary;
 use crate::formats::region::Region;
 use crate::formats::{Result, ensure, fault, limits};
@@ -28,15 +28,17 @@ pub(super) struct Place<'a> {
 }
 
 impl Scan<'_> {
-    /// Each container ends where its header says. Searching for the next magic would be unsound,
-    /// because an image may hold one.
+    /// Each container ends where its header says, because an image may hold a magic too. Only
+    /// after damage is the next one searched for.
     pub(super) fn containers(&mut self, data: Region, place: Place) {
         let mut rest = data;
         while !rest.is_empty() && !self.is_full() {
-            match self.next_container(rest, place, data.size() >= SAMPLED_SECTION_SIZE) {
-                Ok(size) => rest = rest.after(size),
-                Err(fault) => return self.report(fault, rest.file_offset()),
-            }
+            let size = self.next_container(rest, place, data.size() >= SAMPLED_SECTION_SIZE);
+            let size = size.map_err(|fault| self.report(fault, rest.file_offset()));
+            rest = match size {
+                Ok(size) if size <= rest.size() => rest.after(size),
+                _ => magic::find_container(rest.after(1)).unwrap_or(rest.first(0)),
+            };
         }
     }
 
@@ -255,9 +257,13 @@ impl Scan<'_> {
         if stage == Stage::Linkable && self.depth >= Depth::Symbols {
             self.inventory[id].facts.depth = self.depth;
             outcome = outcome.and_then(|()| {
+                if format == Some(ImageFormat::LtoIr) {
+                    return Ok(());
+                }
                 let decoded = encoding.map(|encoding| payload.decode(encoding)).transpose()?;
                 let content = decoded.as_ref().map_or(payload, |decoded| payload.over(decoded));
                 let magic = magic.map_or_else(|| Magic::of(content), Ok)?;
+                self.inventory[id].format = magic.image_format();
                 self.inventory[id].facts = image::facts(content, magic, &mut self.context())?;
                 Ok(())
             });

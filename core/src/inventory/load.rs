@@ -208,6 +208,7 @@ impl Scan<'_> {
         data.prefetch()?;
         match Magic::of(data)? {
             Magic::Archive { thin } => self.nested(|scan| {
+                scan.count_part(data.file_offset());
                 scan.archive(data, thin, path, names);
                 Ok(())
             })?,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::formats::host::Holds;
 use crate::inventory::{
     ContainerFormat, FileId, FileKind, ImageId, Inventory, Stage, Unit, UnitId, UnitKind,
 };
@@ -105,12 +106,16 @@ pub fn describe_file(inventory: &Inventory, file: FileId) -> String {
     };
     let images = images_of(inventory, file);
     let is_damaged = || inventory.damage.iter().any(|damage| damage.file == file);
-    let is_hollow = inventory[file].unit_ids().any(|unit| !inventory[unit].host.sections.is_empty());
+    let mut sections = inventory[file].unit_ids().flat_map(|unit| &inventory[unit].host.sections);
+    let mut is_hollow = || {
+        sections.any(|section| matches!(Holds::by_name(&section.name), Some(Holds::Containers { .. })))
+            && inventory.containers.iter().all(|container| inventory[container.unit].file != file)
+    };
     let rest = match () {
         () if !images.is_empty() => contents(inventory, &images),
         () if !is_readable(inventory, file) => return what,
         () if is_damaged() => "no device code that can be read".into(),
-        () if is_hollow => {
+        () if is_hollow() => {
             "no device code: its device sections are empty, as when the code is kept in separate files".into()
         }
         () => "no device code".into(),

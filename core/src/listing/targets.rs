@@ -32,11 +32,22 @@ pub fn target_label(image: &Image) -> String {
     }
 }
 
-/// Puts `gfx90a` before `gfx1030`, and `sm_90a` before `sm_100`.
-pub(super) fn age_order(arch: &str) -> (&str, usize, &str) {
+/// Puts `gfx90a` before `gfx1030`, `sm_90a` before `sm_100`, and a generic processor at the head of
+/// its family.
+fn age_order(arch: &str) -> (&str, u64) {
     let (prefix, rest) = arch.split_at(arch.find(|c: char| c.is_ascii_digit()).unwrap_or(arch.len()));
     let radix = if prefix == "gfx" { 16 } else { 10 };
-    (prefix, rest.chars().take_while(|c| c.is_digit(radix)).count(), rest)
+    let number = |text: &str| {
+        let digits = text.chars().map_while(|c| c.to_digit(radix)).take(8);
+        digits.fold(0, |number, digit| number * u64::from(radix) + u64::from(digit))
+    };
+    match rest.split_once("-generic") {
+        Some((family, _)) => {
+            let (major, minor) = family.split_once('-').unwrap_or((family, ""));
+            (prefix, number(major) << 8 | number(minor) << 4)
+        }
+        None => (prefix, number(rest)),
+    }
 }
 
 /// Groups by triple, then from the oldest processor to the newest.
@@ -67,5 +78,12 @@ pub fn by_target(inventory: &Inventory, images: &[ImageId]) -> Vec<TargetGroup> 
 }
 
 fn order(group: &TargetGroup) -> impl Ord {
-    (&group.triple, age_order(&group.arch), group.format.name(), group.kind, stage_name(group.stage))
+    (
+        &group.triple,
+        age_order(&group.arch),
+        &group.arch,
+        group.format.name(),
+        group.kind,
+        stage_name(group.stage),
+    )
 }

@@ -1,7 +1,7 @@
 //! Containers that no installed tool writes.
 
 use offlink_core::internal::inventory::{ContainerFormat, ImageFormat, Stage};
-use offlink_core::internal::listing::describe_file;
+use offlink_core::internal::listing::{by_target, describe_file};
 
 use crate::build::*;
 use crate::{archs, causes, fixture, payloads, read};
@@ -125,4 +125,24 @@ fn random_nests_of_containers_give_back_their_payloads() {
         let object = elf(".hip_fatbin", PROGBITS, &nest(&mut random, 1 + seed as u32 % 3, &mut expected));
         assert!(payloads(&archive(&[("inner.a", &archive(&[("x.o", &object)]))])) == expected, "seed {seed}");
     }
+}
+
+#[test]
+fn targets_are_listed_from_the_oldest() {
+    let sorted = [
+        "gfx803",
+        "gfx9-generic",
+        "gfx90a",
+        "gfx9-4-generic",
+        "gfx942",
+        "gfx1030",
+        "gfx11-generic",
+        "sm_90",
+        "sm_90a",
+        "sm_100",
+    ];
+    let images: Vec<_> = sorted.iter().rev().map(|&arch| ("", arch, &b"opaque"[..])).collect();
+    let inventory = read(&offload_binary(2, &images));
+    let groups = by_target(&inventory, &inventory.image_ids().collect::<Vec<_>>());
+    assert_eq!(groups.iter().map(|group| &group.arch).collect::<Vec<_>>(), sorted);
 }

@@ -110,7 +110,8 @@ fn a_thin_archive_names_its_missing_member_and_cannot_contain_itself() {
 
 #[test]
 fn nesting_has_a_limit() {
-    let wrappers: [fn(&[u8]) -> Vec<u8>; 3] = [
+    type Wrap = fn(&[u8]) -> Vec<u8>;
+    let wrappers: [Wrap; 3] = [
         |inner| archive(&[("inner.a", inner)]),
         |inner| offload_binary(1, &[(AMDGCN, "gfx90a", inner)]),
         |inner| bundle(&[(ID, inner)]),
@@ -142,4 +143,23 @@ fn a_file_that_changed_is_not_read_at_the_old_offsets() {
     inventory.load("input", &Memory::with_input(&fixture("hosts/omp-19.o")), Depth::Containers);
     let error = inventory.payload(ImageId(0), &Memory::with_input(&fixture("hosts/omp-22.o"))).unwrap_err();
     assert_eq!(error.to_string(), "input has changed since it was read");
+}
+
+#[test]
+fn the_containers_after_a_broken_one_still_load() {
+    let cubin = fixture("images/sm_80.cubin");
+    for (section, container, size_field) in [
+        (".llvm.offloading", packaged("gfx90a"), 12),
+        (".hip_fatbin", bundle(&[(ID, &cubin)]), 28),
+        (".hip_fatbin", bundle(&[(ID, &cubin)]), 44),
+        (".hip_fatbin", fixture("containers/compressed-22.hipfb"), 12),
+        (".nv_fatbin", fatbin(&[(2, 80, 0, &cubin)]), 12),
+    ] {
+        for at in [0, size_field] {
+            let mut bytes = container.repeat(3);
+            bytes[container.len() + at] ^= 1;
+            let inventory = read(&elf(section, PROGBITS, &bytes));
+            assert_eq!((inventory.images.len(), inventory.damage.len()), (2, 1), "{section} at {at}");
+        }
+    }
 }

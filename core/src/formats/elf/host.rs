@@ -77,6 +77,7 @@ impl<'a> Elf<'a> {
 
     /// The relocations that apply to a section, sorted by their offsets within it.
     fn relocations_in(&self, index: usize) -> Result<Vec<Relocation>> {
+        self.region.spend(self.sections.len() as u64)?;
         let target = &self.sections[index];
         let applies = |section: &&Section| match self.is_relocatable() {
             true => section.is_relocations() && section.info as usize == index,
@@ -112,6 +113,7 @@ impl<'a> Elf<'a> {
                 Some((self.sections.get(symbol.section? as usize)?, symbol.value.wrapping_add(addend)))
             })
         } else {
+            self.region.spend(self.sections.len() as u64)?;
             let mut loaded = self.sections.iter().filter(|section| section.is_allocated() && addend != 0);
             loaded.find_map(|section| {
                 Some((section, addend.checked_sub(section.address).filter(|&offset| offset < section.size)?))
