@@ -7,6 +7,9 @@ mod server;
 mod state;
 mod views;
 
+#[cfg(test)]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+
 /// Draws the page into the document's body.
 pub fn start_page() {
     std::panic::set_hook(Box::new(|panic| platform::show_fatal(&panic.to_string())));

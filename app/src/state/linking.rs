@@ -59,7 +59,7 @@ impl App {
             self.files.iter().filter(|dropped| used.contains(&*dropped.path)).cloned().collect();
         let request = LinkRequest {
             rules: self.rules,
-            command: (!runs_as_given).then(|| opened.bench.link().command.words()),
+            command: (!runs_as_given).then(|| opened.bench.command_words()),
             files: files.iter().map(|dropped| dropped.path.clone()).collect(),
         };
         self.runs_started += 1;

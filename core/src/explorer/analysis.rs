@@ -49,7 +49,7 @@ impl Analysis {
     /// The same link under other rules, for comparing. Its findings do not try further rules.
     pub fn under(&self, rules: RuleSet) -> Self {
         let plan = self.link.plan(rules);
-        let findings = findings::check(&self.link.command, self.inventory(), &plan);
+        let findings = findings::check_alone(&self.link.command, self.inventory(), &plan);
         Self { link: self.link.clone(), plan, findings, rules_reason: None }
     }
 

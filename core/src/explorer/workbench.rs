@@ -87,6 +87,13 @@ impl Workbench {
         self.in_directory(self.link.command.words())
     }
 
+    /// The command as words that [`Command::from_words`] reads back.
+    pub fn command_words(&self) -> Vec<String> {
+        let command = &self.link.command;
+        let entry = command.directory.iter().flat_map(|directory| ["cd", directory, "&&"]);
+        entry.map(String::from).chain(command.words()).collect()
+    }
+
     /// The shell line that runs the link for real.
     pub fn link_command(&self, rules: Option<RuleSet>) -> String {
         let rules = rules.into_iter().flat_map(|rules| ["--rules", rules.name()]);

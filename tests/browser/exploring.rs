@@ -1,0 +1,137 @@
+//! Why, what if, and the other views.
+
+use std::fs;
+
+use offlink_test_support::{need, repository, tools};
+use serde_json::json;
+
+use crate::page::{DOWN, END, ENTER, ESCAPE, LEFT, Page, SELECT_ALL, TWO_JOBS};
+
+#[test]
+fn a_finding_lights_up_the_graph_and_a_click_explains() {
+    let page = need!(Page::open());
+    page.load_example("missing-target");
+    page.expect_text(".headline", "This link will not work");
+    page.expect_edges(".broken .line", &["gfx90a -> gfx1030"]);
+    page.expect_edges(".edge.lit", &["gfx1030 -> gfx1030"]);
+    page.expect_text(".side .fix", "--offload-arch");
+
+    page.click(".row:last-child");
+    page.expect_text(".side .chain", "libmath.a(lib.o) joins the gfx90a job");
+    page.expect_text(".side .reasons li", "Stays out of gfx1030");
+    page.expect_text(".side .spread", "triple(int)");
+    page.click("#save-image");
+    assert!(fs::read(page.downloaded("libmath.a.lib.o.2.gfx90a.bc")).unwrap().starts_with(b"BC\xc0\xde"));
+
+    page.click("[title='Save the graph as SVG']");
+    let picture = page.downloaded("offlink-graph.svg");
+    page.post("/url", json!({ "url": format!("file://{}", picture.display()) }));
+    assert_eq!((page.texts("svg > path").len(), page.texts("parsererror").len()), (3, 0));
+}
+
+#[test]
+fn the_keyboard_moves_folds_explains_and_filters() {
+    let page = need!(Page::open());
+    page.load_example("two-jobs");
+    page.type_into("#rows", END);
+    page.expect_edges(".edge.lit", &TWO_JOBS[2..]);
+    page.type_into("#rows", ENTER);
+    page.expect_texts(".side h2", &["gfx90a"]);
+    page.type_into("#rows", &format!("{ESCAPE}{LEFT}{LEFT}"));
+    page.expect_texts(".side h2", &[]);
+    page.expect_edges(
+        ".edge",
+        &[TWO_JOBS[0], TWO_JOBS[1], "lib.o -> gfx90a:xnack+", "lib.o -> gfx90a:xnack-"],
+    );
+
+    page.type_into("#rows", "/nonuple xnack-");
+    page.expect_texts(".row .name", &["app.o", "gfx90a:xnack-"]);
+    page.type_into("#filter", &format!("{DOWN}?"));
+    page.expect_text("dialog", "Fold and unfold");
+}
+
+#[test]
+fn the_plan_follows_what_if_edits() {
+    let page = need!(Page::open());
+    page.load_example("partial-link");
+    page.show("What if");
+    page.click("[aria-label='Add tally.o']");
+    page.expect_text(".headline", "No problems found");
+    page.click("#up-2");
+    page.expect_text("#command", "app.o tally.o lib.o");
+    page.expect_texts(".row.file .name", &["app.o", "tally.o", "lib.o"]);
+    page.click_on(".what-if label", "lib.o");
+    page.expect_text(".finding", "triple(int)");
+    page.click("#reset");
+    page.expect_text(".finding", "tally");
+
+    page.click_on("button", "Start over");
+    page.load_example("two-jobs");
+    page.show("What if");
+    page.click("[title=--whole-archive]");
+    page.expect_text("#command", "--whole-archive libmath.a --no-whole-archive");
+    page.expect_text(".job .name", "gfx908");
+    page.type_into("#command", &format!("{SELECT_ALL}ld app.o libmath.a"));
+    page.expect_text(".no-jobs", "No device link");
+    page.expect_quiet();
+}
+
+#[test]
+fn rule_sets_stand_side_by_side() {
+    let page = need!(Page::open());
+    page.load_example("two-jobs");
+    page.show("Compare");
+    page.expect_text("[data-rules=llvm-17] .outcome", "error");
+    page.expect_text("[data-rules=llvm-22] .outcome", "no problems");
+    page.expect_text(".job-difference li", "libmath.a(lib.o) gfx90a joins out: not the exact target ID");
+    page.click("[aria-label='llvm-21 as B']");
+    page.expect_text(".differences", "Nothing");
+    page.click_on(".outcomes button", "llvm-16");
+    page.expect_text(".headline", "This link will not work");
+}
+
+#[test]
+fn a_finished_library_shows_sizes_kernels_and_gpus() {
+    let page = need!(Page::open());
+    page.load_example("library");
+    page.expect_texts(".sizes section:first-child .mono", &["gfx90a", "gfx942", "gfx1100"]);
+    page.show("Kernels");
+    page.expect_text(".toolbar", "4 kernels · 3 targets · 1 missing from some target");
+    page.click_on("label", "Only gaps");
+    page.expect_texts("tbody th", &["transpose(float*)"]);
+    page.click_on("option", "LDS");
+    page.expect_texts("tbody td", &["1.0 KiB", "1.0 KiB", "missing"]);
+
+    page.show("My GPU");
+    for (gpu, answer) in [("gfx942", "Yes"), ("gfx1100", "Only part"), ("sm_89", "No")] {
+        page.type_into("#gpu", &format!("{SELECT_ALL}{gpu}"));
+        page.expect_text(".gpu h4", answer);
+    }
+    page.expect_quiet();
+}
+
+#[test]
+fn a_large_archive_folds_with_counts_and_draws_only_what_is_in_view() {
+    let (llvm, python) = (need!(tools::llvm(22)), need!(tools::program("python3")));
+    let page = need!(Page::open());
+    let mut generate = page.scratch.command(python);
+    generate.arg(repository("scripts/make_large_link.py")).args([".", "2000"]).arg(llvm);
+    assert!(generate.status().unwrap().success());
+    page.drop_files(&[page.scratch.path("main.o"), page.scratch.path("libbig.a")]);
+    page.expect_texts(".count text", &["2000"; 4]);
+
+    page.click("[title='Unfold all']");
+    page.type_into("#rows", &format!("{END}{ENTER}"));
+    page.expect_text("#row-10005[aria-selected=true]", "gfx");
+    assert!(page.texts(".row").len() < 60);
+    page.type_into("#filter", "m1234.o gfx942");
+    page.expect_edges(".edge", &["gfx942 -> gfx942"]);
+
+    page.click("#share");
+    page.click("#save-json");
+    let report = page.downloaded("offlink-report.json");
+    page.type_into("dialog button", ESCAPE);
+    page.click_on("button", "Start over");
+    page.drop_files(&[report]);
+    page.expect_texts(".job .size", &["2001 images"; 4]);
+}

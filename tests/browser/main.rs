@@ -1,0 +1,9 @@
+//! The embedded page in real browsers. After a change to the page, run `scripts/build-page` first.
+
+mod built_page;
+mod driver;
+mod exploring;
+mod getting_in;
+mod linking;
+mod page;
+mod sharing;

@@ -1,0 +1,151 @@
+//! Share links, report files and the static site.
+
+use std::sync::Arc;
+use std::thread;
+
+use offlink_test_support::{Scratch, need};
+use serde_json::json;
+
+use crate::built_page::served;
+use crate::driver::Browser;
+use crate::page::{Page, TWO_JOBS, example_files};
+
+#[test]
+fn a_link_reopens_in_a_fresh_profile_and_can_be_planned_again() {
+    let page = need!(Page::open());
+    let token = page.url.split_once("token=").unwrap().1;
+    assert_eq!(page.script("return location.hash", json!([])), "");
+    page.load_example("two-jobs");
+    page.choose_rules("llvm-17");
+    let link = page.share_link();
+    page.expect_text(".contents", "libmath.a(lib.o)");
+    assert!(link.len() < 2000 && !link.contains(token), "{link}");
+
+    let stranger = need!(Browser::chromium());
+    stranger.visit(&link);
+    stranger.expect_edges(".edge", &TWO_JOBS[..2]);
+    assert_eq!(stranger.texts(".finding"), page.texts(".finding"));
+    stranger.choose_rules("llvm-22");
+    stranger.expect_edges(".edge", &TWO_JOBS);
+    stranger.click_on(".row.image", "2 jobs");
+    stranger.expect_text(".side .chain", "leaves xnack open");
+    stranger.expect_texts("#save-image", &[]);
+    stranger.expect_quiet();
+
+    let plan = page.scratch.offlink(["plan", "--json", "--from", &link]).json();
+    assert_eq!((&plan["rules"], plan["jobs"].as_array().unwrap().len()), (&json!("llvm-17"), 2));
+}
+
+#[test]
+fn redaction_keeps_the_finding_and_hides_the_names() {
+    let page = need!(Page::open());
+    page.load_example("missing-target");
+    page.share_link();
+    page.click("#redact");
+    let link = page.share_link();
+    let permission = json!({ "descriptor": { "name": "clipboard-read" }, "state": "granted" });
+    page.post("/permissions", permission);
+    page.click_on("button", "Copy Markdown");
+    page.expect_text("button", "Copied");
+    let markdown = page.script("return navigator.clipboard.readText()", json!([])).to_string();
+    assert!(markdown.contains("symbol-in-skipped-image") && markdown.contains(&link), "{markdown}");
+
+    page.post("/url", json!({ "url": "about:blank" }));
+    page.visit(&link);
+    page.expect_edges(".broken .line", &["gfx90a -> gfx1030"]);
+    for shown in [page.texts("body").concat(), markdown] {
+        assert!(!shown.contains("libmath") && !shown.contains("triple(int)"), "{shown}");
+    }
+}
+
+#[test]
+fn a_link_of_any_host_can_be_pasted_and_a_bad_one_says_what_is_wrong() {
+    let page = need!(Page::open());
+    let files = example_files("two-jobs", &["app.o", "libmath.a"]);
+    let mut args = vec!["share", "--base-url", "https://offlink.example/", "--"];
+    args.extend(files.iter().map(|path| path.to_str().unwrap()));
+    let link = page.scratch.offlink(args).expect_success().stdout;
+
+    page.paste(&link[..link.len() - 40]);
+    page.expect_text(".notice", "cut");
+    page.paste(&link.replace("report=1.", "report=99."));
+    page.expect_text(".notice", "newer");
+    page.paste(&link);
+    page.expect_edges(".edge", &TWO_JOBS);
+    page.expect_texts(".notice", &[]);
+}
+
+#[test]
+fn a_single_html_file_opens_with_no_server() {
+    let page = need!(Page::open());
+    page.load_example("two-jobs");
+    page.share_link();
+    page.click("#save-html");
+    let kept = Scratch::default();
+    std::fs::copy(page.downloaded("offlink-report.html"), kept.path("report.html")).unwrap();
+    drop(page);
+
+    let browser = need!(Browser::chromium());
+    browser.visit(&format!("file://{}", kept.path("report.html").display()));
+    browser.expect_edges(".edge", &TWO_JOBS);
+    browser.choose_rules("llvm-17");
+    browser.expect_edges(".edge", &TWO_JOBS[..2]);
+    assert!(browser.share_link().starts_with("#report="));
+    browser.expect_quiet();
+}
+
+#[test]
+fn a_finished_library_can_be_shared() {
+    let page = need!(Page::open());
+    page.load_example("library");
+    page.show("Kernels");
+    let summary = page.expect_text(".toolbar p", "4 kernels");
+    let link = page.share_link();
+    page.post("/url", json!({ "url": "about:blank" }));
+    page.visit(&link);
+    page.show("Kernels");
+    page.expect_texts(".toolbar p", &[&summary]);
+}
+
+#[test]
+fn the_same_build_is_a_static_site_under_any_path() {
+    let browser = need!(Browser::chromium());
+    let site = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
+    let url = format!("http://{}/tools/offlink/", site.server_addr());
+    let listening = site.clone();
+    thread::spawn(move || listening.incoming_requests().for_each(answer_statically));
+
+    browser.visit(&url);
+    browser.load_example("two-jobs");
+    browser.expect_edges(".edge", &TWO_JOBS);
+    browser.click("#link");
+    browser.expect_texts(
+        "dialog pre",
+        &["offlink link -- clang-linker-wrapper -shared -o out.so app.o libmath.a"],
+    );
+    browser.click("dialog [title=Close]");
+    browser.expect_texts("dialog", &[]);
+    assert!(browser.share_link().starts_with(&format!("{url}#report=")));
+    browser.expect_quiet();
+    site.unblock();
+}
+
+fn answer_statically(request: tiny_http::Request) {
+    let name = request
+        .url()
+        .strip_prefix("/tools/offlink/")
+        .map(|name| if name.is_empty() { "index.html" } else { name });
+    let kind = match name.and_then(|name| name.rsplit('.').next()) {
+        Some("html") => "text/html",
+        Some("css") => "text/css",
+        Some("js") => "text/javascript",
+        Some("svg") => "image/svg+xml",
+        Some("wasm") => "application/wasm",
+        _ => "application/octet-stream",
+    };
+    let body = name.and_then(served);
+    let status = if body.is_some() { 200 } else { 404 };
+    let response = tiny_http::Response::from_data(body.unwrap_or_default()).with_status_code(status);
+    let _ =
+        request.respond(response.with_header(tiny_http::Header::from_bytes("Content-Type", kind).unwrap()));
+}
