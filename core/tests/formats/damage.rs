@@ -1,7 +1,7 @@
 //! Broken and hostile files: each gets a cause and a place, and its neighbours load.
 
 use offlink_core::internal::inventory::{Depth, FileKind, ImageId, Inventory, UnitKind};
-use offlink_core::internal::listing::describe_file;
+use offlink_core::internal::listing::{describe_file, kernel_matrix};
 
 use crate::build::*;
 use crate::memory::Memory;
@@ -162,4 +162,12 @@ fn the_containers_after_a_broken_one_still_load() {
             assert_eq!((inventory.images.len(), inventory.damage.len()), (2, 1), "{section} at {at}");
         }
     }
+}
+
+#[test]
+fn a_name_that_doubles_with_each_step_of_demangling_is_shown_as_it_is() {
+    let steps = ('0'..='9').chain('A'..='X').map(|digit| format!("S_IS{digit}_S{digit}_E"));
+    let name = format!("_Z1f1AIiiE{}", steps.collect::<String>());
+    let inventory = read(format!(".version 8.0 .target sm_80 .entry {name}() {{}}").as_bytes());
+    assert_eq!(kernel_matrix(&inventory, &[ImageId(0)]).rows[0].demangled, name);
 }
