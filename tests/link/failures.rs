@@ -7,16 +7,9 @@ use offlink_test_support::{need, offlink_binary, tools};
 
 use crate::workshop::{CALLEE, CALLER, Workshop, assert_says};
 
-fn with_program() -> Option<Workshop> {
-    let shop = Workshop::new(22)?;
-    shop.hip("app", "gfx90a", CALLER);
-    shop.hip("lib", "gfx90a", CALLEE);
-    Some(shop)
-}
-
 #[test]
 fn messages_name_the_users_files_and_findings_follow() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     shop.cuda("nv", "sm_80", CALLER);
     shop.sh("ar rcs libmath.a lib.o; echo earlier >out.so");
     for (inputs, phrases) in [
@@ -43,7 +36,7 @@ fn a_link_that_succeeds_and_is_broken_warns() {
 
 #[test]
 fn a_damaged_input_is_named() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     shop.sh("head -c 700 lib.o >cut.o");
     assert_says(&shop.try_link("-- -shared -o out.so app.o cut.o"), 2, &["cut.o"]);
     assert_says(&shop.try_link("-- -shared -o out.so app.o -lnowhere"), 1, &["-lnowhere"]);
@@ -51,7 +44,7 @@ fn a_damaged_input_is_named() {
 
 #[test]
 fn a_missing_tool_is_named_with_the_way_to_it() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     shop.cuda("nv", "sm_80", CALLEE);
     shop.sh("mkdir empty; ln -s /usr/bin/ld empty/ld");
     shop.script("lonely/clang", r#"exec "$LLVM_BIN/clang" "$@""#);
@@ -86,7 +79,7 @@ fn a_missing_tool_is_named_with_the_way_to_it() {
 
 #[test]
 fn what_is_unsupported_is_refused_by_name() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     let older = need!(tools::llvm(19));
     shop.sh(
         "clang-offload-packager -o sycl.bin --image=file=lib.o,triple=amdgcn-amd-amdhsa,arch=gfx90a,kind=sycl
@@ -107,7 +100,7 @@ fn what_is_unsupported_is_refused_by_name() {
 
 #[test]
 fn a_failed_host_link_or_a_full_disk_leaves_nothing() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     shop.script("half-ld", "echo half >out.so; echo 'No space left on device' >&2; exit 1");
     assert_says(&shop.try_link("-- --linker-path=./half-ld -o out.so app.o lib.o"), 1, &["No space left"]);
     assert!(!shop.path("out.so").exists());
@@ -125,7 +118,7 @@ fn a_failed_host_link_or_a_full_disk_leaves_nothing() {
 
 #[test]
 fn a_signal_leaves_no_output_process_or_file() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     // Each starts a grandchild, says so through a pipe, and waits. One ignores requests to end.
     shop.script("stuck-launcher", "trap '' TERM; sleep 600 & echo $! >started; wait");
     shop.script("stuck-ld", "echo half >out.so; sleep 600 & echo $! >started; wait");

@@ -2,18 +2,11 @@
 
 use offlink_test_support::{need, offlink_binary};
 
-use crate::workshop::{CALLEE, CALLER, Workshop, assert_says};
-
-fn with_program() -> Option<Workshop> {
-    let shop = Workshop::new(22)?;
-    shop.hip("app", "gfx90a", CALLER);
-    shop.hip("lib", "gfx90a", CALLEE);
-    Some(shop)
-}
+use crate::workshop::{Workshop, assert_says};
 
 #[test]
 fn a_dry_run_prints_every_step_and_writes_nothing() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     let before = shop.sh("ls").stdout;
     let dry = shop.try_link("-- --dry-run --print-wrapped-module -r -o part.o app.o lib.o");
     let steps =
@@ -24,7 +17,7 @@ fn a_dry_run_prints_every_step_and_writes_nothing() {
 
 #[test]
 fn saved_inputs_of_one_name_do_not_overwrite_each_other() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     shop.sh("mkdir x y; mv app.o x/a.o; mv lib.o y/a.o");
     shop.link("-- --save-temps --wrapper-time-trace=trace.json -shared -o out.so x/a.o y/a.o");
     for saved in
@@ -49,7 +42,7 @@ fn compression_works_as_llvm_21s_driver_spells_it() {
 
 #[test]
 fn a_line_beyond_the_systems_limit_links() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     let many = |option: &str| format!("{option}{}\n", "x".repeat(200)).repeat(12_000);
     shop.write(
         "long.args",
@@ -62,7 +55,7 @@ fn a_line_beyond_the_systems_limit_links() {
 
 #[test]
 fn odd_folders_no_output_name_and_a_versioned_clang_work() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     shop.cuda("nv", "sm_80", "__global__ void other() {}");
     shop.sh(r#"mkdir bin sub; ln -s "$LLVM_BIN/clang" bin/clang-22; ln -s /usr/bin/ld "$CUDA_PATH"/bin/nvlink bin; mv *.o sub"#);
     shop.sh(&format!(
@@ -74,7 +67,7 @@ fn odd_folders_no_output_name_and_a_versioned_clang_work() {
 
 #[test]
 fn events_are_all_that_standard_output_gets() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     let linked = shop.link("--events -- -shared --print-map -o out.so app.o lib.o");
     let job = r#""triple":"amdgcn-amd-amdhsa","arch":"gfx90a""#;
     assert_eq!(
@@ -90,7 +83,7 @@ fn events_are_all_that_standard_output_gets() {
 
 #[test]
 fn a_command_without_a_device_link_runs_as_it_is_and_warns() {
-    let shop = need!(with_program());
+    let shop = need!(Workshop::with_hip_program());
     assert_says(&shop.try_link("-- cc -shared -o out.so app.o lib.o"), 0, &["device-code-never-linked"]);
     shop.assert_images("out.so", &[], &[]);
 }

@@ -92,7 +92,9 @@ fn a_line_of_the_older_driver_may_name_sources() {
     shop.older_hip("lib", "gfx90a", CALLEE);
     shop.write("app.cpp", format!("#include \"gpu.h\"\n{CALLER}"));
     let compiling = "-nogpulib -nogpuinc -fhip-new-launch-api --offload-arch=gfx90a";
-    shop.link(&format!("-- {OLDER_DRIVER} {compiling} -r -o part.o -x hip app.cpp -x none lib.o"));
+    shop.link(&format!(
+        "-- {OLDER_DRIVER} {compiling} -Wl,--wrapper-jobs=1 -r -o part.o -x hip app.cpp -x none lib.o"
+    ));
     shop.assert_images("part.o", &["gfx90a"], &["_Z5scalePi"]);
     assert!(shop.recorded_calls("part.o").contains("hip kernel 1 _Z5scalePi"));
 }

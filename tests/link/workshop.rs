@@ -35,6 +35,14 @@ impl Workshop {
         Some(Self::around(Scratch::default().with_llvm(&tools::llvm(release)?).with_cuda(&tools::cuda()?)))
     }
 
+    /// LLVM 22, with a kernel for gfx90a in `app.o` that calls into `lib.o`.
+    pub fn with_hip_program() -> Option<Self> {
+        let shop = Self::new(22)?;
+        shop.hip("app", "gfx90a", CALLER);
+        shop.hip("lib", "gfx90a", CALLEE);
+        Some(shop)
+    }
+
     /// Tools get a temporary folder of their own, and no cache or jobserver from outside.
     pub fn around(scratch: Scratch) -> Self {
         let temporary = scratch.path("tmp");

@@ -15,7 +15,7 @@ use offlink_core::internal::text::file_name;
 use super::hip_driver::HipDriver;
 use super::options::Options;
 use super::system::output::all_or_nothing;
-use super::system::runner::{Mode, Runner};
+use super::system::runner::Runner;
 use super::system::tool::{Tool, listed_commands};
 use super::system::toolchain::Llvm;
 use super::{Failure, Settings, carry_out, conclude, link_as_wrapper, parse, refuse, wanted_rules};
@@ -188,7 +188,8 @@ impl Driver<'_> {
         }
         let mut options = Options::read(self.command)?;
         let has = |name| self.command.has_driver_option(name);
-        options.mode = Mode { verbose: has("v"), dry_run: false, save_temps: has("save-temps") };
+        options.mode.verbose |= has("v");
+        options.mode.save_temps |= has("save-temps");
         carry_out(self.settings, &options, llvm, Some(&hip_driver), link, &plan)
     }
 }

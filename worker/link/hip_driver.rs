@@ -108,8 +108,9 @@ impl HipDriver {
 
     /// The host link, and where the object with the bundle goes in it. Bundled ELF objects stand
     /// for their host parts, so messages name the user's files.
-    pub fn host_link(&self) -> (Tool, usize) {
+    pub fn host_link(&self, is_dropped: impl Fn(&str) -> bool) -> (Tool, usize) {
         let mut linker = self.commands.last().cloned().unwrap_or_default();
+        linker.args.retain(|arg| !is_dropped(arg));
         let object = self.commands.iter().find(|command| embeds_bundle(command)).and_then(output);
         let place = linker.args.iter().position(|arg| Some(arg) == object);
         place.map(|index| linker.args.remove(index));

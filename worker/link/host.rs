@@ -69,7 +69,9 @@ impl Session<'_> {
     /// The host link, and where the registration object goes in it.
     fn host_command(&self) -> Result<(Tool, usize)> {
         if let Some(driver) = self.hip_driver {
-            return Ok(driver.host_link());
+            // This driver hands every `-Wl,` word to the host linker, ours included.
+            let is_ours = |word: &str| word.starts_with("--wrapper-") || word == "--dry-run";
+            return Ok(driver.host_link(is_ours));
         }
         let (mut args, mut place) = (Vec::new(), None);
         for (index, arg) in self.command.args.iter().enumerate() {
