@@ -33,7 +33,9 @@ pub trait Resolver {
     fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>>;
 
     /// A name that is equal for all paths that reach one file, or `None` if there is no file.
-    fn identify(&self, path: &str) -> Option<String>;
+    fn identify(&self, path: &str) -> Option<String> {
+        self.open(path).ok().map(|_| path.into())
+    }
 
     /// Whether a file that cannot be found is really absent. A page sees only what was dropped
     /// on it, so there a system library is out of sight rather than missing.
