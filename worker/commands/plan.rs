@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use offlink_core::internal::inventory::FileKind;
 use offlink_core::internal::share::Snapshot;
 use offlink_core::internal::why::{Topic, Why};
 use offlink_core::internal::{findings, render};
@@ -70,5 +71,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             _ => terminal::print(&render::text(&report)),
         }
     }?;
-    Ok(ExitCode::from(u8::from(report.has_errors())))
+    let read_nothing = link.inventory.files.iter().all(|file| file.kind == FileKind::Unreadable);
+    Ok(ExitCode::from(match report.has_errors() {
+        true if read_nothing => 2,
+        has_errors => u8::from(has_errors),
+    }))
 }

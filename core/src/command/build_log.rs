@@ -1,9 +1,9 @@
 //! Finds the link command in text pasted from a terminal or a build log.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::words::{logical_lines, shell_line};
-use super::{CommandError, Program, program};
+use super::{CommandError, Meaning, Program, program};
 use crate::text::join_path;
 
 /// One command, without whatever a shell or a build tool put before its program.
@@ -148,6 +148,7 @@ fn older_hip_driver_line(steps: &[Invocation], host_link: &Invocation) -> Option
         .filter(|step| step.has("-unbundle"))
         .filter_map(|step| step.values("-output=").next().zip(step.values("-input=").next()))
         .collect();
+    let unbundled: HashSet<&str> = bundler_steps().flat_map(|step| step.values("-input=")).collect();
     let is_assembler = |step: &&Invocation| step.words.iter().any(|word| word.ends_with(".mcin"));
     let fat_binary = steps.iter().rfind(is_assembler).and_then(Invocation::output);
 
@@ -158,13 +159,16 @@ fn older_hip_driver_line(steps: &[Invocation], host_link: &Invocation) -> Option
     while let Some(word) = rest.next() {
         let word = originals.get(word.as_str()).map_or(word, |&original| original.into());
         let mut arg = super::linker::parse(word, &mut rest);
-        arg.via_driver = !is_read_by_driver(&arg.meaning);
+        arg.via_driver = match &arg.meaning {
+            Meaning::Input(path) => !unbundled.contains(path.as_str()),
+            Meaning::Library(_)
+            | Meaning::SearchDir(_)
+            | Meaning::Output(_)
+            | Meaning::Relocatable
+            | Meaning::Shared => false,
+            _ => true,
+        };
         words.extend(arg.written());
     }
     Some(Invocation { words, ..host_link.clone() })
-}
-
-fn is_read_by_driver(meaning: &super::Meaning) -> bool {
-    use super::Meaning::{Input, Library, Output, Relocatable, SearchDir, Shared};
-    matches!(meaning, Input(_) | Library(_) | SearchDir(_) | Output(_) | Relocatable | Shared)
 }

@@ -58,6 +58,12 @@ pub fn of(command: &Command, plan: &Plan, step: DeviceStep, release: Option<&Rel
             "{rules} reads the names of --should-extract from freed memory, so the real link may take fewer members."
         )
     });
+    let has_requested_job = plan.jobs.iter().any(|job| job.origin == Origin::Requested);
+    add(reads_freed_memory && release.selection == Selection::All && has_requested_job, &|| {
+        format!(
+            "{rules} reads the names of --should-extract from freed memory, and now and then loses a job that only they create."
+        )
+    });
     let lost = || requests.iter().filter(|name| name.len() > super::wrapper::LONGEST_SURVIVING_REQUEST);
     add(reads_freed_memory && lost().next().is_some(), &|| {
         format!(

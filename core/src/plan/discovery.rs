@@ -264,6 +264,7 @@ impl<'a> Search<'a> {
                 Meaning::Input(path) if ends_in(path, &[".o", ".obj", ".bc"]) => {
                     (0, files.find(&self.command.locate(path)))
                 }
+                Meaning::Library(name) if SYSTEM_LIBRARIES.contains(&name.as_str()) => continue,
                 Meaning::Library(name) if seen.insert(name) => {
                     (1, self.find_in(&directories, &library_names(name, true), files))
                 }

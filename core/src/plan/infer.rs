@@ -56,6 +56,16 @@ pub fn infer_rules(command: &Command, inventory: &Inventory) -> (RuleSet, String
     if let Some(image) = linkable(inventory).find(is_bare_nvidia_code) {
         return (RuleSet::Offlink, format!("{} is bare device code, which only offlink links", label(image)));
     }
+    // A line that names its program is asked about as it stands, failure and all.
+    let mut ptx = linkable(inventory).filter(|&image| {
+        inventory[image].format == ImageFormat::Ptx && inventory.container_of(image).wrapper_reads
+    });
+    if let Some(image) = ptx.next().filter(|_| command.program_path.is_none()) {
+        return (
+            RuleSet::Offlink,
+            format!("{} holds PTX, which offlink links and LLVM no longer does", label(image)),
+        );
+    }
     if device_step(command, inventory, RuleSet::Llvm22) == DeviceStep::Bundler {
         let reason = match command.is_driver() {
             true => "the command links -fgpu-rdc HIP code without --offload-new-driver",

@@ -5,6 +5,8 @@ use serde::Serialize;
 use super::Why;
 use crate::inventory::{Definition, ImageId, Symbol, UnitId};
 use crate::names::Name;
+use crate::plan::{Exclusion, Verdict};
+use crate::target::Mismatch;
 use crate::text::{and_list, count, demangle, file_name};
 
 /// Past this many units or definitions, an answer gives counts and asks for a narrower name.
@@ -59,6 +61,17 @@ impl Why<'_> {
         symbols.into_iter().flat_map(|(symbol, _)| self.explain_symbol(symbol)).collect()
     }
 
+    /// Those of some images that are in a job, or else came nearest. The rest would only bury them.
+    fn closest(&self, images: impl Iterator<Item = ImageId> + Clone, job: usize) -> Vec<ImageId> {
+        let distance = |image: &ImageId| match self.plan.jobs[job].verdicts[image.index()] {
+            Verdict::Joined(_) => 0,
+            Verdict::Excluded(Exclusion::Target(Mismatch::Triple | Mismatch::Processor)) => 2,
+            Verdict::Excluded(_) => 1,
+        };
+        let least = images.clone().map(|image| distance(&image)).min();
+        images.filter(|image| Some(distance(image)) == least).collect()
+    }
+
     fn explain_units(&self, units: &[UnitId]) -> Vec<Topic> {
         let images: Vec<ImageId> = units.iter().flat_map(|&unit| self.inventory[unit].image_ids()).collect();
         let shown = &units[..units.len().min(MOST_LISTED)];
@@ -70,10 +83,7 @@ impl Why<'_> {
         for (index, job) in self.plan.jobs.iter().enumerate().filter(|_| !images.is_empty()) {
             let mut steps = vec![self.job(index)];
             for &unit in shown {
-                // The images for other processors would only bury the one that matters.
-                let images = self.inventory[unit].image_ids();
-                let joined = images.clone().any(|image| job.holds(image));
-                for image in images.filter(|&image| job.holds(image) || !joined) {
+                for image in self.closest(self.inventory[unit].image_ids(), index) {
                     for step in self.chain(image, index) {
                         if !steps.contains(&step) {
                             steps.push(step);
@@ -125,7 +135,8 @@ impl Why<'_> {
                 ([], []) => steps.push("No device image defines it.".into()),
                 ([], _) => {
                     steps.push("No image in this job defines it. These images do:".into());
-                    steps.extend(outside.iter().take(MOST_LISTED).map(|&image| self.verdict(image, index)));
+                    let closest = self.closest(outside.iter().copied(), index);
+                    steps.extend(closest.iter().take(MOST_LISTED).map(|&image| self.verdict(image, index)));
                 }
                 _ => {
                     steps.push(format!(
