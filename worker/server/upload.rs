@@ -107,8 +107,4 @@ impl Resolver for Layout<'_> {
         }
         FileSystem.open(&target.to_string_lossy())
     }
-
-    fn identify(&self, path: &str) -> Option<String> {
-        self.open(path).ok().map(|_| path.into())
-    }
 }

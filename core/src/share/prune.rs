@@ -3,6 +3,7 @@
 
 use foldhash::HashMap;
 
+use crate::command::Meaning;
 use crate::inventory::{Inventory, UnitId, UnitKind};
 use crate::link::Link;
 use crate::names::Name;
@@ -14,8 +15,9 @@ fn is_telling(name: &str) -> bool {
 
 pub fn pruned(link: &Link) -> Link {
     let mut link = link.clone();
+    let has_lazy_objects = link.command.args.iter().any(|arg| arg.meaning == Meaning::LazyObjects(true));
     let inventory = &mut link.inventory;
-    let (kept_names, kept_units) = what_matters(inventory);
+    let (kept_names, kept_units) = what_matters(inventory, has_lazy_objects);
     for unit in &mut inventory.units {
         let is_shared = unit.kind == UnitKind::ElfShared;
         unit.host.symbols.retain(|symbol| match kept_names[symbol.name.index()] {
@@ -37,7 +39,7 @@ enum Matters {
 }
 
 /// A unit matters if it has to do with device code, or can make the host link take one that does.
-fn what_matters(inventory: &Inventory) -> (Vec<Matters>, Vec<bool>) {
+fn what_matters(inventory: &Inventory, has_lazy_objects: bool) -> (Vec<Matters>, Vec<bool>) {
     let mut names: Vec<Matters> = inventory
         .names
         .iter()
@@ -63,7 +65,10 @@ fn what_matters(inventory: &Inventory) -> (Vec<Matters>, Vec<bool>) {
     let mut units = vec![false; inventory.units.len()];
     let mut waiting: Vec<UnitId> = inventory.unit_ids().filter(has_device_code).collect();
     while let Some(unit) = waiting.pop() {
-        if std::mem::replace(&mut units[unit.index()], true) || inventory[unit].kind == UnitKind::ElfShared {
+        let is_always_taken = inventory[unit].member.is_none() && !has_lazy_objects;
+        let ends_the_trail =
+            inventory[unit].kind == UnitKind::ElfShared || (is_always_taken && !has_device_code(&unit));
+        if std::mem::replace(&mut units[unit.index()], true) || ends_the_trail {
             continue;
         }
         for symbol in definitions(unit) {

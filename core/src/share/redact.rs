@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use crate::command::{Arg, Command, Meaning, Program};
-use crate::findings::is_special_name;
+use crate::findings::significant_prefix;
 use crate::inventory::FileKind;
 use crate::link::Link;
 use crate::names::Names;
@@ -86,7 +86,8 @@ pub fn redacted(link: &Link) -> Link {
 
 impl Aliases {
     fn symbol(&mut self, name: &str) -> String {
-        if name == "main" || is_special_name(name) {
+        let prefix = significant_prefix(name);
+        if name == "main" || prefix == name {
             return name.into();
         }
         // A code object names a kernel's descriptor after the kernel.
@@ -94,7 +95,8 @@ impl Aliases {
             return self.symbol(kernel) + ".kd";
         }
         let alias = format!("s{}", self.symbols.len() + 1);
-        let alias = if name.starts_with("_Z") { format!("_Z{}{alias}v", alias.len()) } else { alias };
+        let alias =
+            if prefix == "_Z" { format!("_Z{}{alias}v", alias.len()) } else { format!("{prefix}{alias}") };
         self.symbols.entry(name.into()).or_insert(alias).clone()
     }
 
