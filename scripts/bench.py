@@ -1,0 +1,144 @@
+#!/usr/bin/env python3
+"""Time offlink beside its peers and print Markdown tables. scripts/bench runs this.
+
+usage: bench.py list|plan|link OFFLINK INPUTS TOOLS
+"""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+LLVM = Path("/usr/lib/llvm-22/bin")
+WRAPPER = LLVM / "clang-linker-wrapper"
+LINK = ["--host-triple=x86_64-pc-linux-gnu", "--linker-path=/usr/bin/ld", "-shared"]
+RULE_SETS = [f"llvm-{release}" for release in range(16, 23)]
+RULE_SETS += ["llvm-trunk", "d152882", "hip-bundler", "offlink"]
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Result:
+    seconds: float
+    mebibytes: float
+
+
+def run(command: Command, may_find_errors: bool) -> Result:
+    """Run in an empty folder, since some peers leave files behind."""
+    with tempfile.TemporaryDirectory() as folder:
+        peak = Path(folder, "peak")
+        timed = ["/usr/bin/time", "--quiet", "--format=%M", f"--output={peak}", *command]
+        start = time.perf_counter()
+        done = subprocess.run(
+            timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False
+        )
+        seconds = time.perf_counter() - start
+        if done.returncode > int(may_find_errors):
+            sys.exit(f"failed with status {done.returncode}: {' '.join(map(str, command))}")
+        return Result(seconds, int(peak.read_text()) / 1024)
+
+
+def compare(
+    commands: Sequence[Command], runs: int, warm_up: bool = True, may_find_errors: bool = False
+) -> list[Result]:
+    """The commands take turns, so that a busy spell slows them all. Gives medians."""
+    rounds = [[run(each, may_find_errors) for each in commands] for _ in range(runs + warm_up)]
+    return [
+        Result(
+            statistics.median(result.seconds for result in results),
+            statistics.median(result.mebibytes for result in results),
+        )
+        for results in zip(*rounds[warm_up:], strict=True)
+    ]
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells: str) -> None:
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def seconds(result: Result) -> str:
+    return f"{result.seconds:.3f} s" if result.seconds < 1 else f"{result.seconds:.2f} s"
+
+
+def cost(result: Result) -> str:
+    return f"{seconds(result)}, {result.mebibytes:,.0f} MiB"
+
+
+def times(slower: Result, faster: Result) -> str:
+    return f"{slower.seconds / faster.seconds:.2f}×"
+
+
+def link_args(inputs: Path, members: int) -> list[str | Path]:
+    folder = inputs / str(members)
+    return [*LINK, "-o", "out.so", folder / "main.o", folder / "libbig.a"]
+
+
+def bench_list(offlink: Path, inputs: Path, tools: Path) -> None:
+    rocsparse = tools / "rocsparse/usr/lib/x86_64-linux-gnu/librocsparse.so.0"
+    heading("Input", "`offlink list`", "Peer", "Its cost", "offlink is faster by")
+    for name, file, tool, option in [
+        ("rocSPARSE", rocsparse, LLVM / "llvm-readobj", "--offloading"),
+        ("cuRAND", tools / "curand/lib/libcurand.so.10", tools / "cuda/bin/cuobjdump", "-lelf"),
+        ("2,000 members", inputs / "2000/libbig.a", LLVM / "llvm-objdump", "--offloading"),
+    ]:
+        ours, peer = compare([[offlink, "list", file], [tool, option, file]], runs=11)
+        row(name, cost(ours), f"`{tool.name} {option}`", cost(peer), times(peer, ours))
+
+
+def bench_plan(offlink: Path, inputs: Path, _tools: Path) -> None:
+    def plan(rules: str, members: int) -> Command:
+        return [offlink, "plan", "--rules", rules, "--", *link_args(inputs, members)]
+
+    dry_run: Command = [WRAPPER, "--dry-run", *link_args(inputs, 2000)]
+    ours, peer = compare([plan("llvm-22", 2000), dry_run], runs=3)
+    heading("`offlink plan`", "`clang-linker-wrapper --dry-run`", "offlink is faster by")
+    row(cost(ours), cost(peer), times(peer, ours))
+    print()
+    heading("Rules", "2,000 members", "20,000 members", "Growth")
+    for rules in RULE_SETS:
+        commands = [plan(rules, 2000), plan(rules, 20000)]
+        small, large = compare(commands, runs=5, may_find_errors=True)
+        row(f"`{rules}`", cost(small), cost(large), times(large, small))
+
+
+def bench_link(offlink: Path, inputs: Path, _tools: Path) -> None:
+    heading("Members", "Link", "Time", "Faster than the wrapper by")
+    for members, runs in [(200, 5), (2000, 3)]:
+        args = link_args(inputs, members)
+        cache = tempfile.mkdtemp()
+        link: Command = [offlink, "link", "--llvm-bin", LLVM]
+        contestants: dict[str, Command] = {
+            "wrapper": [WRAPPER, *args],
+            "wrapper, `--wrapper-jobs=2`": [WRAPPER, "--wrapper-jobs=2", *args],
+            "offlink, `llvm-22` rules": [*link, "--rules", "llvm-22", "--", *args],
+            "offlink, `offlink` rules": [*link, "--rules", "offlink", "--", *args],
+            "offlink, warm cache": [*link, "--cache-dir", cache, "--", *args],
+        }
+        run(contestants["offlink, warm cache"], may_find_errors=False)
+        results = compare(list(contestants.values()), runs, warm_up=False)
+        shutil.rmtree(cache)
+        for name, result in zip(contestants, results, strict=True):
+            row(f"{members:,}", name, seconds(result), times(results[0], result))
+
+
+def main() -> None:
+    parts = {"list": bench_list, "plan": bench_plan, "link": bench_link}
+    if len(sys.argv) != 5 or sys.argv[1] not in parts:
+        sys.exit(__doc__)
+    offlink, inputs, tools = (Path(argument).absolute() for argument in sys.argv[2:])
+    parts[sys.argv[1]](offlink, inputs, tools)
+
+
+if __name__ == "__main__":
+    main()
