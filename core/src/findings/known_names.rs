@@ -143,11 +143,6 @@ pub fn significant_prefix(name: &str) -> &str {
         [..prefixes.filter(|prefix| name.starts_with(**prefix)).map(|prefix| prefix.len()).max().unwrap_or(0)]
 }
 
-/// Whether findings depend on how this symbol is spelled, beyond being mangled.
-pub fn is_special_name(name: &str) -> bool {
-    !matches!(significant_prefix(name), "" | MANGLED) && target_region(name).is_none()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

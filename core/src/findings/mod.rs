@@ -17,7 +17,7 @@ mod phrases;
 pub use causes::damage;
 pub use diagnostics::*;
 pub use explanations::*;
-pub use known_names::{is_special_name, significant_prefix};
+pub use known_names::significant_prefix;
 
 use crate::command::Command;
 use crate::inventory::{Depth, ImageId, Inventory};
