@@ -23,7 +23,7 @@ fn sha256(bytes: impl AsRef<[u8]>) -> String {
 }
 
 /// A served file, uncompressed.
-pub fn served(name: &str) -> Option<Vec<u8>> {
+fn served(name: &str) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     let packed = fs::File::open(repository(&format!("www/built/{name}.gz"))).ok()?;
     GzDecoder::new(packed).read_to_end(&mut bytes).unwrap();

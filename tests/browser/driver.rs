@@ -96,7 +96,8 @@ impl Browser {
             Self { agent, session: format!("http://127.0.0.1:{port}/session"), _driver: driver, folder };
         let session = browser.post("", json!({ "capabilities": { "alwaysMatch": capabilities } }));
         browser.session = format!("{}/{}", browser.session, session["sessionId"].as_str().unwrap());
-        browser.post("/timeouts", json!({ "script": PATIENCE.as_millis() as u64 }));
+        let patience = PATIENCE.as_millis() as u64;
+        browser.post("/timeouts", json!({ "script": patience, "pageLoad": patience }));
         browser
     }
 

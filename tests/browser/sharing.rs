@@ -1,13 +1,11 @@
 //! Share links, report files and the static site.
 
-use std::sync::Arc;
-use std::thread;
+use std::process::Stdio;
 
-use offlink_test_support::{Scratch, need};
+use offlink_test_support::{Scratch, need, repository, tools};
 use serde_json::json;
 
-use crate::built_page::served;
-use crate::driver::Browser;
+use crate::driver::{Browser, Process};
 use crate::page::{Page, TWO_JOBS, example_files};
 
 #[test]
@@ -18,7 +16,7 @@ fn a_link_reopens_in_a_fresh_profile_and_can_be_planned_again() {
     page.load_example("two-jobs");
     page.choose_rules("llvm-17");
     let link = page.share_link();
-    page.expect_text(".contents", "libmath.a(lib.o)");
+    page.expect_text(".contents", "Symbols nonuple triple");
     assert!(link.len() < 2000 && !link.contains(token), "{link}");
 
     let stranger = need!(Browser::chromium());
@@ -109,11 +107,16 @@ fn a_finished_library_can_be_shared() {
 
 #[test]
 fn the_same_build_is_a_static_site_under_any_path() {
-    let browser = need!(Browser::chromium());
-    let site = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-    let url = format!("http://{}/tools/offlink/", site.server_addr());
-    let listening = site.clone();
-    thread::spawn(move || listening.incoming_requests().for_each(answer_statically));
+    let (browser, python) = (need!(Browser::chromium()), need!(tools::program("python3")));
+    let scratch = Scratch::default();
+    let unpack = r#"mkdir tools && cp -r "$0" tools/offlink && gunzip --recursive tools"#;
+    assert!(
+        scratch.command("sh").args(["-c", unpack]).arg(repository("www/built")).status().unwrap().success()
+    );
+    let mut server = scratch.command(python);
+    server.args(["-u", "-m", "http.server", "--bind", "127.0.0.1", "0"]).stderr(Stdio::null());
+    let (_server, port) = Process::start(&mut server, |line| line.split_once(" port ")?.1.split(' ').next());
+    let url = format!("http://127.0.0.1:{port}/tools/offlink/");
 
     browser.visit(&url);
     browser.load_example("two-jobs");
@@ -127,25 +130,4 @@ fn the_same_build_is_a_static_site_under_any_path() {
     browser.expect_texts("dialog", &[]);
     assert!(browser.share_link().starts_with(&format!("{url}#report=")));
     browser.expect_quiet();
-    site.unblock();
-}
-
-fn answer_statically(request: tiny_http::Request) {
-    let name = request
-        .url()
-        .strip_prefix("/tools/offlink/")
-        .map(|name| if name.is_empty() { "index.html" } else { name });
-    let kind = match name.and_then(|name| name.rsplit('.').next()) {
-        Some("html") => "text/html",
-        Some("css") => "text/css",
-        Some("js") => "text/javascript",
-        Some("svg") => "image/svg+xml",
-        Some("wasm") => "application/wasm",
-        _ => "application/octet-stream",
-    };
-    let body = name.and_then(served);
-    let status = if body.is_some() { 200 } else { 404 };
-    let response = tiny_http::Response::from_data(body.unwrap_or_default()).with_status_code(status);
-    let _ =
-        request.respond(response.with_header(tiny_http::Header::from_bytes("Content-Type", kind).unwrap()));
 }

@@ -49,8 +49,9 @@ impl Object {
         let mut body = |rng: &mut Rng, calls: usize| {
             let chosen: Vec<usize> = (0..calls).filter_map(|_| rng.choice(later.clone())).collect();
             callees.extend(&chosen);
-            let term =
-                |role: &usize| if role % 3 == 0 { format!(" + v{role}") } else { format!(" + f{role}(x)") };
+            let term = |role: &usize| {
+                if role.is_multiple_of(3) { format!(" + v{role}") } else { format!(" + f{role}(x)") }
+            };
             format!("{{ return 3 * x{}; }}", chosen.iter().map(term).collect::<String>())
         };
         let mut source: String =

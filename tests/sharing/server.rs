@@ -98,7 +98,7 @@ fn it_serves_the_page_on_loopback_and_nothing_else() {
         page.status == 200 && page.text().contains("<title>offlink") && !page.text().contains(&server.token)
     );
     assert!(
-        page.head.contains("default-src 'self'") && !page.head.contains("Access-Control"),
+        page.head.contains("default-src 'self'") && !page.head.contains("access-control"),
         "{}",
         page.head
     );
@@ -170,4 +170,21 @@ fn it_leaves_no_files_and_names_a_busy_port() {
     );
     drop(server);
     assert_eq!(std::fs::read_dir(temporary.dir()).unwrap().count(), 0);
+}
+
+/// A browser opens several connections at once, and leaves some of them idle.
+#[test]
+fn idle_connections_hold_up_no_other() {
+    for _ in 0..20 {
+        let server = Server::start(&Scratch::default(), &[]);
+        let mut streams: Vec<_> = (0..12).map(|_| TcpStream::connect(&server.address).unwrap()).collect();
+        for stream in streams.iter_mut().rev() {
+            // Only a starved connection waits this long.
+            stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+            stream.write_all(b"HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+            let mut status = [0; 12];
+            stream.read_exact(&mut status).unwrap();
+            assert_eq!(&status, b"HTTP/1.1 200");
+        }
+    }
 }

@@ -1,8 +1,7 @@
 //! `offlink serve`.
 
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -34,16 +33,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         true => Some(Given { snapshot: args.subject.snapshot()?, may_run: from.is_none() }),
         false => None,
     };
-    let server = Arc::new(Server::bind(&args.port.map_or(vec![DEFAULT_PORT, 0], |port| vec![port]), given)?);
+    let server = Server::bind(&args.port.map_or(vec![DEFAULT_PORT, 0], |port| vec![port]), given)?;
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
-    let stoppable = Arc::clone(&server);
-    thread::spawn(move || signals.forever().next().map(|_| stoppable.stop()));
 
     terminal::print(&format!("{}\n", server.url()))?;
     let opening =
         if args.no_open || open_browser(&server).is_none() { "Open that address in a browser. " } else { "" };
     terminal::eprint(&format!("{opening}Ctrl-C stops offlink.\n"));
-    server.serve();
+    server.serve(move || _ = signals.forever().next())?;
     Ok(ExitCode::SUCCESS)
 }
 

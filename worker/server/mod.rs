@@ -2,26 +2,27 @@
 //! [`offlink_core::internal::protocol`] for whoever has the token.
 
 mod guard;
+mod http;
 mod reply;
 mod run;
 mod upload;
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::io::{self, Read};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
 
 use anyhow::{Context, anyhow};
+use hyper::Method;
 use offlink_core::internal::protocol::{self, LinkRequest, TOKEN_HEADER};
 use offlink_core::internal::share::Snapshot;
 use tempfile::TempDir;
-use tiny_http::{Method, Request};
 
 use crate::page;
 use guard::Token;
+use http::Request;
 use reply::{Refusal, Reply};
 use run::Run;
 
@@ -37,7 +38,8 @@ pub struct Given {
 }
 
 pub struct Server {
-    http: tiny_http::Server,
+    listener: TcpListener,
+    address: SocketAddr,
     token: Token,
     given: Option<Given>,
     folder: TempDir,
@@ -53,17 +55,18 @@ impl Server {
     pub fn bind(ports: &[u16], given: Option<Given>) -> anyhow::Result<Self> {
         let addresses: Vec<SocketAddr> =
             ports.iter().map(|&port| (Ipv4Addr::LOCALHOST, port).into()).collect();
-        let http = tiny_http::Server::http(addresses.as_slice()).map_err(|error| {
+        let listener = TcpListener::bind(addresses.as_slice()).map_err(|error| {
             anyhow!("cannot listen on port {}: {error}; choose another with --port, or 0 for any", ports[0])
         })?;
         let mut builder = tempfile::Builder::new();
         let folder = builder.prefix("offlink-serve-").permissions(PermissionsExt::from_mode(0o700)).tempdir();
         let folder = folder.context("cannot make a temporary folder")?;
-        Ok(Self { http, token: Token::generate()?, given, folder, links: Mutex::default() })
+        let address = listener.local_addr()?;
+        Ok(Self { listener, address, token: Token::generate()?, given, folder, links: Mutex::default() })
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}/#token={}", self.http.server_addr(), self.token.as_str())
+        format!("http://{}/#token={}", self.address, self.token.as_str())
     }
 
     /// A folder that only this user can read, and that goes when the server does.
@@ -71,33 +74,22 @@ impl Server {
         self.folder.path()
     }
 
-    /// Answers requests until [`Self::stop`].
-    pub fn serve(self: &Arc<Self>) {
-        for mut request in self.http.incoming_requests() {
-            let server = Arc::clone(self);
-            thread::spawn(move || {
-                let response = server.answer(&mut request).unwrap_or_else(Refusal::into_response);
-                // The browser may have gone, and then there is nobody to tell.
-                let _ = request.respond(response);
-            });
-        }
-        lock(&self.links).values().for_each(|run| run.stop());
+    /// Answers requests until `wait` returns.
+    pub fn serve(self, wait: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        let server = Arc::new(self);
+        let answering = Arc::clone(&server);
+        let answer =
+            move |request: &mut Request| answering.answer(request).unwrap_or_else(Refusal::into_response);
+        let outcome = http::serve(server.listener.try_clone()?, answer, wait);
+        lock(&server.links).values().for_each(|run| run.stop());
         // Threads that are still answering would keep the folder from being dropped.
-        let _ = std::fs::remove_dir_all(self.folder.path());
-    }
-
-    pub fn stop(&self) {
-        self.http.unblock();
+        let _ = std::fs::remove_dir_all(server.folder.path());
+        outcome
     }
 
     fn answer(&self, request: &mut Request) -> Reply {
-        let header = |name: &'static str| {
-            request
-                .headers()
-                .iter()
-                .find(|header| header.field.equiv(name))
-                .map(|header| header.value.as_str())
-        };
+        // A value that is not text counts as wrong, not as absent.
+        let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let host = header("Host").unwrap_or_default();
         if !guard::is_local_host(host) {
             return Err(Refusal::new(403, "offlink answers only to localhost and 127.0.0.1"));
@@ -105,13 +97,13 @@ impl Server {
         if !guard::is_same_origin(header("Origin"), host) {
             return Err(Refusal::new(403, "offlink answers only to its own page"));
         }
-        let path = request.url().split('?').next().unwrap_or_default().trim_start_matches('/').to_owned();
+        let path = request.uri().path().trim_start_matches('/').to_owned();
         match path.strip_prefix("api/") {
             Some(_) if !self.token.accepts(header(TOKEN_HEADER)) => {
                 Err(Refusal::new(403, "the token is missing or wrong; open the address that offlink printed"))
             }
             Some(route) => self.route(route, request),
-            None if !matches!(request.method(), Method::Get | Method::Head) => {
+            None if !matches!(*request.method(), Method::GET | Method::HEAD) => {
                 Err(Refusal::new(405, "the page is read-only"))
             }
             None => page_file(&path, header("Accept-Encoding").is_some_and(|list| list.contains("gzip"))),
@@ -121,27 +113,27 @@ impl Server {
     fn route(&self, route: &str, request: &mut Request) -> Reply {
         let given = self.given.as_ref();
         match (request.method().clone(), route.split('/').collect::<Vec<_>>().as_slice()) {
-            (Method::Get, ["server"]) => reply::json(&protocol::Server {
+            (Method::GET, ["server"]) => reply::json(&protocol::Server {
                 has_snapshot: given.is_some(),
                 has_command: given.is_some_and(|given| given.may_run),
             }),
-            (Method::Get, ["snapshot"]) => {
+            (Method::GET, ["snapshot"]) => {
                 let given = given.ok_or_else(|| Refusal::new(404, "offlink serve was given no command"))?;
                 Ok(reply::bytes(given.snapshot.to_file().into_bytes(), "application/json"))
             }
-            (Method::Post, ["links"]) => reply::json(&self.new_link()?),
-            (Method::Put, ["links", id, "files", number]) => {
+            (Method::POST, ["links"]) => reply::json(&self.new_link()?),
+            (Method::PUT, ["links", id, "files", number]) => {
                 let number = number.parse().map_err(|_| Refusal::new(400, "files are numbered from 0"))?;
-                reply::json(&self.link(id)?.receive(number, request.as_reader())?)
+                reply::json(&self.link(id)?.receive(number, request.body_mut())?)
             }
-            (Method::Post, ["links", id, "start"]) => {
-                let body = std::io::BufReader::new(request.as_reader().take(MAX_REQUEST_BYTES));
+            (Method::POST, ["links", id, "start"]) => {
+                let body = io::BufReader::new(request.body_mut().take(MAX_REQUEST_BYTES));
                 let wanted: LinkRequest = serde_json::from_reader(body)
                     .map_err(|error| Refusal(400, format!("cannot read the request: {error}")))?;
                 reply::json(&self.link(id)?.start(&wanted, given.filter(|given| given.may_run))?)
             }
-            (Method::Get, ["links", id, "events"]) => reply::json(&self.link(id)?.events()),
-            (Method::Get, ["links", id, "output"]) => Ok(reply::file(self.link(id)?.output()?)),
+            (Method::GET, ["links", id, "events"]) => reply::json(&self.link(id)?.events()),
+            (Method::GET, ["links", id, "output"]) => reply::file(self.link(id)?.output()?),
             _ => Err(Refusal::new(404, "there is no such route")),
         }
     }
@@ -167,7 +159,10 @@ impl Server {
 fn page_file(path: &str, takes_gzip: bool) -> Reply {
     let name = if path.is_empty() { "index.html" } else { path };
     let body = if takes_gzip { page::packed(name).map(Vec::from) } else { page::unpacked(name) };
-    let response =
+    let mut response =
         reply::bytes(body.ok_or_else(|| Refusal::new(404, "there is no such file"))?, page::media_type(name));
-    Ok(if takes_gzip { response.with_header(reply::header("Content-Encoding", "gzip")) } else { response })
+    if takes_gzip {
+        reply::set_header(&mut response, "content-encoding", "gzip");
+    }
+    Ok(response)
 }

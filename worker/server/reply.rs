@@ -1,14 +1,17 @@
 //! HTTP answers, all with the headers that keep the page to itself.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::Cursor;
 
-use tiny_http::{Header, Response, ResponseBox};
+use hyper::StatusCode;
+use hyper::header::HeaderValue;
+
+use super::http::{Response, Sent};
 
 const POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; \
                       img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-pub type Reply = Result<ResponseBox, Refusal>;
+pub type Reply = Result<Response, Refusal>;
 
 /// A status and a sentence for the user.
 pub struct Refusal(pub u16, pub String);
@@ -18,8 +21,10 @@ impl Refusal {
         Self(status, reason.into())
     }
 
-    pub fn into_response(self) -> ResponseBox {
-        bytes(self.1.into_bytes(), "text/plain; charset=utf-8").with_status_code(self.0)
+    pub fn into_response(self) -> Response {
+        let mut response = bytes(self.1.into_bytes(), "text/plain; charset=utf-8");
+        *response.status_mut() = StatusCode::from_u16(self.0).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        response
     }
 }
 
@@ -29,32 +34,33 @@ impl From<std::io::Error> for Refusal {
     }
 }
 
-pub fn header(name: &str, value: &str) -> Header {
-    Header::from_bytes(name, value).expect("headers are ASCII constants")
+pub fn set_header(response: &mut Response, name: &'static str, value: &'static str) {
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
 }
 
-fn finish<R: Read + Send + 'static>(response: Response<R>, media_type: &str) -> ResponseBox {
-    let headers = [
-        ("Content-Type", media_type),
-        ("Content-Security-Policy", POLICY),
-        ("X-Content-Type-Options", "nosniff"),
-        ("Referrer-Policy", "no-referrer"),
+fn finish(body: Sent, media_type: &'static str) -> Response {
+    let mut response = Response::new(body);
+    for (name, value) in [
+        ("content-type", media_type),
+        ("content-security-policy", POLICY),
+        ("x-content-type-options", "nosniff"),
+        ("referrer-policy", "no-referrer"),
         // Another release may serve the same port tomorrow, and the page's files have fixed names.
-        ("Cache-Control", "no-store"),
-    ];
-    let response = response.with_chunked_threshold(usize::MAX);
-    headers
-        .into_iter()
-        .fold(response, |response, (name, value)| response.with_header(header(name, value)))
-        .boxed()
+        ("cache-control", "no-store"),
+    ] {
+        set_header(&mut response, name, value);
+    }
+    response
 }
 
-pub fn bytes(body: Vec<u8>, media_type: &str) -> ResponseBox {
-    finish(Response::from_data(body), media_type)
+pub fn bytes(body: Vec<u8>, media_type: &'static str) -> Response {
+    let length = body.len() as u64;
+    finish(Sent::new(Cursor::new(body), length), media_type)
 }
 
-pub fn file(file: File) -> ResponseBox {
-    finish(Response::from_file(file), "application/octet-stream")
+pub fn file(file: File) -> Reply {
+    let length = file.metadata()?.len();
+    Ok(finish(Sent::new(file, length), "application/octet-stream"))
 }
 
 pub fn json(value: &impl serde::Serialize) -> Reply {
