@@ -33,11 +33,14 @@ impl Link {
         let inventory = &self.inventory;
         let is_linkable = |image: &ImageId| inventory.container_of(*image).stage == Stage::Linkable;
         let mut wanted: Vec<ImageId> = inventory.image_ids().filter(is_linkable).collect();
-        for &rules in RuleSet::ALL {
-            wanted.extend(findings::wants_details(&self.command, inventory, &self.plan(rules)));
+        if wanted.len() < inventory.images.len() {
+            // Finished images can be huge, so they are read only where some rules would link them.
+            for &rules in RuleSet::ALL {
+                wanted.extend(findings::wants_details(&self.command, inventory, &self.plan(rules)));
+            }
+            wanted.sort();
+            wanted.dedup();
         }
-        wanted.sort();
-        wanted.dedup();
         self.inventory.deepen(resolver, Depth::Details, &wanted);
     }
 

@@ -84,7 +84,7 @@ fn rule_sets_stand_side_by_side() {
     page.expect_text("[data-rules=llvm-17] .outcome", "error");
     page.expect_text("[data-rules=llvm-22] .outcome", "no problems");
     page.expect_text(".job-difference li", "libmath.a(lib.o) gfx90a joins out: not the exact target ID");
-    page.click("[aria-label='llvm-21 as B']");
+    page.click("[aria-label='offlink as B']");
     page.expect_text(".differences", "Nothing");
     page.click_on(".outcomes button", "llvm-16");
     page.expect_text(".headline", "This link will not work");

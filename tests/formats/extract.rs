@@ -57,7 +57,7 @@ fn a_target_selects_images() {
     let refusal = extract("sm_80");
     assert_eq!(refusal.status, Some(1));
     assert!(
-        refusal.stderr.contains("no image is for sm_80; there is only gfx90a:xnack+")
+        refusal.stderr.contains("no image is for sm_80; there is code only for gfx90a:xnack+")
             && !scratch.path("out").exists()
     );
     assert_eq!(extract("gfx90a:xnack-").stdout, "out/libhip-mixed.so.3.gfx90a_xnack-.co\n");

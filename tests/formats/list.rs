@@ -132,11 +132,11 @@ fn a_gpu_check_can_gate_a_build() {
     let output = scratch.try_sh("offlink list --gpu gfx90a:xnack+ libhip-mixed.so");
     assert_eq!(output.status, Some(1));
     expect![[r#"
-          does not run on gfx90a:xnack+: 1 of 2 containers
-            no, 1 container: there is only gfx942 (see image 0)
+        does not run on gfx90a:xnack+: 1 of 2 containers
+            no, 1 container: there is code only for gfx942 (see image 0)
             yes, 1 container: the runtime loads gfx90a:xnack+ (see image 2)
     "#]]
-    .assert_eq(output.stdout.split_once("\n\n").unwrap().1);
+    .assert_eq(output.stdout.split_once("\n\n").unwrap().1.trim_start());
     let gpu = &scratch.sh("offlink list --json --gpu gfx1031 hip.o").json()["gpu"];
     let container = json!({"images": [0, 1, 2], "runs": true, "chosen": [0], "reason": "the runtime loads gfx10-3-generic"});
     assert_eq!(gpu, &json!({"target": "gfx1031", "runs": true, "containers": [container]}));

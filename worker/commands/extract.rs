@@ -69,7 +69,7 @@ fn other_targets(inventory: &Inventory) -> String {
     let mut names: Vec<_> =
         groups.iter().map(|it| if it.arch.is_empty() { &it.triple } else { &it.arch }).collect();
     names.dedup();
-    if names.is_empty() { String::new() } else { format!("; there is only {}", and_list(names, 16)) }
+    if names.is_empty() { String::new() } else { format!("; there is code only for {}", and_list(names, 16)) }
 }
 
 /// Writes under the first name that is free. A file that has these very bytes already serves, so

@@ -82,7 +82,7 @@ pub fn Compare(ViewProps { analysis, send, .. }: &ViewProps) -> Html {
                 <th scope="row">
                     <button class="link mono" title="Use these rules" onclick={on(send, Msg::Rules(Some(rules)))}>{ rules.name() }</button>
                     if index == in_use { <span class="tag accent">{ "in use" }</span> }
-                    if rules == RuleSet::LlvmTrunk { <span class="tag" title="Known from source only">{ "from source" }</span> }
+                    if matches!(rules, RuleSet::LlvmTrunk | RuleSet::D152882) { <span class="tag" title="Known from source only">{ "from source" }</span> }
                 </th>
                 { outcomes.get(index).map_or_else(|| html!(<td colspan="2" class="muted">{ "Planning…" }</td>), |outcome| outcome_cells(outcome)) }
             </tr>

@@ -21,9 +21,9 @@ pub fn ImageTable(ViewProps { analysis, selection, filter, send, .. }: &ViewProp
     let head = html! {
         <>
             <th scope="col" class="wide">{ "Input" }</th>
-            <th scope="col" style="width:150px">{ "Target" }</th>
+            <th scope="col" style="width:135px">{ "Target" }</th>
             { for (0..analysis.plan.jobs.len()).map(|job| html! {
-                <th scope="col" style="width:170px">{ job_link(analysis, job, send) }</th>
+                <th scope="col" style="width:155px">{ job_link(analysis, job, send) }</th>
             }) }
             <th scope="col" style="width:80px">{ "Format" }</th>
             <th scope="col" class="number" style="width:90px">{ "Size" }</th>

@@ -46,8 +46,8 @@ impl Comparison {
         Self { jobs, findings }
     }
 
-    /// The outcome to set against `first` when the user has picked none: the nearest with another
-    /// verdict, or else the nearest that differs at all.
+    /// The outcome to set against `first` when the user has picked none: the nearest with other
+    /// jobs, or else the nearest with other findings.
     pub fn most_telling(outcomes: &[&Analysis], first: usize) -> usize {
         let mut others: Vec<usize> = (0..outcomes.len()).filter(|&other| other != first).collect();
         // A rule set that reads none of the inputs always differs, and tells nothing.
@@ -55,11 +55,15 @@ impl Comparison {
             (outcomes[other].plan.jobs.is_empty(), other > first, other.abs_diff(first))
         });
         let links = |&other: &usize| !outcomes[other].plan.jobs.is_empty();
-        let mut candidates = others.iter().copied().filter(links);
-        let other_verdict =
-            candidates.clone().find(|&other| outcomes[other].tone() != outcomes[first].tone());
-        other_verdict
-            .or_else(|| candidates.find(|&other| !Self::new([outcomes[first], outcomes[other]]).is_empty()))
+        let nearest = |differs: fn(Self) -> bool| {
+            others
+                .iter()
+                .copied()
+                .filter(links)
+                .find(|&other| differs(Self::new([outcomes[first], outcomes[other]])))
+        };
+        nearest(|comparison| !comparison.jobs.is_empty())
+            .or_else(|| nearest(|comparison| !comparison.is_empty()))
             .or(others.first().copied())
             .unwrap_or(first)
     }

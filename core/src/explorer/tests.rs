@@ -183,7 +183,7 @@ fn edits_change_the_plan_and_survive_more_files() {
 #[test]
 fn a_comparison_names_the_images_that_move() {
     let newer = analyse(&Workbench::of_scan(two_jobs("")), RuleSet::Llvm22);
-    assert!(Comparison::new([&newer, &newer.under(RuleSet::Llvm21)]).is_empty());
+    assert!(Comparison::new([&newer, &newer.under(RuleSet::Offlink)]).is_empty());
     let comparison = Comparison::new([&newer, &newer.under(RuleSet::Llvm17)]);
     assert_eq!(comparison.jobs.len(), 2);
     for job in comparison.jobs {

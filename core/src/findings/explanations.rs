@@ -20,7 +20,7 @@ pub fn explanation(code: &str) -> Option<&'static Explanation> {
     EXPLANATIONS.iter().find(|explanation| explanation.code == code)
 }
 
-/// In the order of [`super::Code`].
+/// In the order of `Code`.
 pub static EXPLANATIONS: [Explanation; 19] = [
     Explanation {
         code: "damaged-input",

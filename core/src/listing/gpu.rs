@@ -93,7 +93,9 @@ impl Gpu {
             (true, Stage::Finished) if is_compiled => format!("the runtime compiles {names} as it loads"),
             (true, Stage::Finished) => format!("the runtime loads {names}"),
             (false, _) if chosen.is_empty() => self.why_none(inventory, &images),
-            (false, _) => format!("there is only {names}, so it depends on features that {self} leaves open"),
+            (false, _) => {
+                format!("there is code only for {names}, so it depends on features that {self} leaves open")
+            }
         };
         GpuVerdict { images, runs, chosen, reason }
     }
@@ -172,7 +174,7 @@ impl Gpu {
             }
             None => "; a cubin serves only its own generation, and there is no PTX to compile".into(),
         };
-        format!("there is only {}{hint}", and_list(labels, 16))
+        format!("there is code only for {}{hint}", and_list(labels, 16))
     }
 }
 

@@ -43,8 +43,8 @@ fn hip_tries_the_processor_then_its_family_then_spirv() {
     assert_eq!(answer(&bundle, "gfx906"), "the runtime loads gfx906");
     assert_eq!(answer(&bundle, "gfx900:xnack+"), "the runtime loads gfx9-generic");
     assert_eq!(answer(&bundle, "gfx90a"), "the runtime compiles amdgcnspirv as it loads");
-    assert_eq!(answer(&hip("gfx9-generic"), "gfx90a"), "no: there is only gfx9-generic");
-    assert_eq!(answer(&hip("gfx90a"), "sm_80"), "no: there is only gfx90a");
+    assert_eq!(answer(&hip("gfx9-generic"), "gfx90a"), "no: there is code only for gfx9-generic");
+    assert_eq!(answer(&hip("gfx90a"), "sm_80"), "no: there is code only for gfx90a");
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_feature_left_open_has_to_work_both_ways() {
     let (both, one) = (hip("gfx90a:xnack+ gfx90a:xnack-"), hip("gfx90a:xnack-"));
     assert_eq!(answer(&both, "gfx90a:sramecc+:xnack-"), "the runtime loads gfx90a:xnack-");
     assert_eq!(answer(&both, "gfx90a"), "the runtime loads gfx90a:xnack+ or gfx90a:xnack-");
-    assert!(answer(&one, "gfx90a").starts_with("no: there is only gfx90a:xnack-, so it depends"));
+    assert!(answer(&one, "gfx90a").starts_with("no: there is code only for gfx90a:xnack-, so it depends"));
     assert!(answer(&one, "gfx90a:xnack+").ends_with("needs the opposite xnack setting"));
 }
 
@@ -68,7 +68,7 @@ fn cuda_prefers_the_nearest_cubin_and_falls_back_on_ptx() {
     ] {
         assert_eq!(answer(&fatbin, gpu), expected);
     }
-    assert!(answer(&fatbin, "sm_70").starts_with("no: there is only sm_75 (ptx), sm_80"));
+    assert!(answer(&fatbin, "sm_70").starts_with("no: there is code only for sm_75 (ptx), sm_80"));
     assert!(answer(&cuda("80"), "sm_90").ends_with("there is no PTX to compile"));
     assert!(answer(&cuda("ptx90a"), "sm_100").starts_with("no: "));
 }

@@ -196,7 +196,8 @@ pub struct SomeOfProps {
 pub fn SomeOf(props: &SomeOfProps) -> Html {
     const STEP: usize = 200;
     let limit = use_state(|| props.first);
-    let shown = props.total.min(*limit);
+    // A button for one more item would take the room of that item.
+    let shown = if props.total <= *limit + 1 { props.total } else { *limit };
     let rest = props.total - shown;
     let label = if rest > STEP { format!("Show {STEP} of {rest} more") } else { format!("Show {rest} more") };
     html! {

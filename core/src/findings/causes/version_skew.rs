@@ -45,7 +45,7 @@ pub fn find(scene: &Scene) -> Vec<Draft> {
     let describe = |(is_newer, skews): (bool, Vec<Skew>)| {
         let units = distinct(skews.iter().flat_map(|skew| skew.units.iter().copied()));
         let what = format!(
-            "{} from {} release than {linker}, which links",
+            "{} from {} release than {linker}, which runs this link",
             scene.subject(&units, "comes", "come"),
             if is_newer { "a later" } else { "an earlier" }
         );

@@ -1,10 +1,6 @@
 //! The symbol table that LLVM 16 to 21 keep for each job to choose archive members (`getSymbols`).
 //! It is not a linker's: a member is also taken for merely exporting something.
 
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
-
 use crate::inventory::{Binding, Definition, Image, ImageFormat, ImageId, Inventory, Symbol, Visibility};
 use crate::names::Name;
 use crate::plan::Admission;
@@ -16,8 +12,9 @@ struct State {
     is_weak: bool,
 }
 
+/// By name. Names are numbered as they are read, so the symbols of one image lie close together.
 #[derive(Default)]
-pub struct Table(HashMap<Name, State>);
+pub struct Table(Vec<Option<State>>);
 
 /// The wrapper reads only bitcode and relocatable ELF files.
 pub fn are_read(image: &Image) -> bool {
@@ -38,7 +35,7 @@ impl Table {
         }
         let mut export = None;
         for symbol in symbols(image).filter(|symbol| symbol.is_definition()) {
-            let state = self.0.get(&symbol.name);
+            let state = self.0.get(symbol.name.index()).and_then(Option::as_ref);
             if let Some(&State { undefined_in: Some(by), is_weak: false }) = state {
                 return Some(Admission::Needed { symbol: symbol.name, by });
             }
@@ -63,24 +60,24 @@ impl Table {
         if selection == Selection::All {
             return;
         }
+        self.0.resize(inventory.names.len(), None);
         for symbol in symbols(&inventory[image]) {
             let is_undefined = symbol.definition == Definition::Undefined;
             let is_weak = symbol.binding == Binding::Weak;
-            match (self.0.entry(symbol.name), selection) {
+            match (&mut self.0[symbol.name.index()], selection) {
                 // From LLVM 17 a strong definition leaves no trace, so its name can be needed later.
-                (Entry::Vacant(_), Selection::FirstSightRecords) if !is_undefined && !is_weak => {}
-                (Entry::Vacant(entry), _) => {
-                    entry.insert(State { undefined_in: is_undefined.then_some(image), is_weak });
+                (None, Selection::FirstSightRecords) if !is_undefined && !is_weak => {}
+                (slot @ None, _) => {
+                    *slot = Some(State { undefined_in: is_undefined.then_some(image), is_weak });
                     if is_undefined {
                         now_needed(symbol.name);
                     }
                 }
-                (Entry::Occupied(mut entry), Selection::EveryTestRecords) => {
-                    let state = entry.get_mut();
+                (Some(state), Selection::EveryTestRecords) => {
                     state.undefined_in = state.undefined_in.filter(|_| is_undefined);
                     state.is_weak |= is_weak;
                 }
-                (Entry::Occupied(_), _) => {}
+                (Some(_), _) => {}
             }
         }
     }
