@@ -94,6 +94,25 @@ fn the_shim_serves_a_compile_that_makes_a_finished_hip_bundle() {
 }
 
 #[test]
+fn a_plan_follows_the_shim_that_its_command_links_through() {
+    let shop = need!(Workshop::new(22));
+    shop.openmp("main", CPU, &program(&[]));
+    shop.sh("offlink shim 'our shim' --rules offlink; offlink shim plain");
+    for (command, rules) in [
+        ("clang -B 'our shim' --offload-link", "offlink"),
+        ("clang -Bnowhere '-Bour shim' --offload-link", "offlink"),
+        ("'our shim/clang-linker-wrapper'", "offlink"),
+        ("clang -B plain -B 'our shim' --offload-link", "llvm-22"),
+    ] {
+        assert_eq!(
+            shop.sh(&format!("offlink plan --json -- {command} main.o")).json()["rules"],
+            rules,
+            "{command}"
+        );
+    }
+}
+
+#[test]
 fn the_shim_never_replaces_another_program() {
     let shop = need!(Workshop::new(22));
     shop.write("bin/clang-linker-wrapper", "precious");

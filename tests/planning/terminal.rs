@@ -41,6 +41,16 @@ fn a_plan_gives_every_image_a_reason() {
 }
 
 #[test]
+fn a_log_s_own_folder_stays_out_of_the_names() {
+    let scratch = project();
+    let first_file = |script: &str| scratch.sh(script).json()["images"][0]["file"].clone();
+    let log = r#"here=$(pwd -P); log() { echo "make: Entering directory '$here'"; echo clang --offload-link app.o libm.a; }"#;
+    assert_eq!(first_file(&format!("{log}; log | offlink plan --json -")), "app.o");
+    let elsewhere = first_file(&format!("{log}; mkdir other; cd other; log | offlink plan --json -"));
+    assert!(elsewhere.as_str().unwrap().starts_with('/'), "{elsewhere}");
+}
+
+#[test]
 fn why_follows_the_chain_of_needs() {
     let scratch = project();
     let why = |name: &str| scratch.offlink(["plan", "--rules=offlink", "--why", name, "app.o", "libm.a"]);

@@ -8,7 +8,9 @@ use std::process::ExitCode;
 use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
-use offlink_core::internal::text::{printable, shell_line, shell_word};
+use offlink_core::RuleSet;
+use offlink_core::internal::command::Command;
+use offlink_core::internal::text::{directory_of, printable, shell_line, shell_word};
 
 use super::link::Choices;
 use crate::link::Llvm;
@@ -49,6 +51,23 @@ fn script(choices: &Choices, llvm: &Llvm) -> Result<String> {
     let options = remembered.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
     let offlink = absolute(&env::current_exe().context("cannot tell where offlink is")?)?;
     Ok(format!("{HEADING}exec {} link {} -- {WRAPPER} \"$@\"\n", shell_word(&offlink), shell_line(options)))
+}
+
+/// The rules of the shim that a command links through, if that shim was given any.
+pub fn remembered_rules(command: &Command) -> Option<RuleSet> {
+    let after_flag =
+        command.args.iter().filter(|arg| !arg.via_driver).filter_map(|arg| match &arg.words[..] {
+            [flag, folder] if flag == "-B" => Some(folder.as_str()),
+            [joined] => joined.strip_prefix("-B"),
+            _ => None,
+        });
+    let own_folder = command.program_path.as_deref().filter(|path| path.ends_with(WRAPPER)).map(directory_of);
+    let mut paths =
+        after_flag.chain(own_folder).map(|folder| Path::new(&command.locate(folder)).join(WRAPPER));
+    let script = fs::read_to_string(paths.find(|path| path.is_file())?).ok()?;
+    shlex::split(script.strip_prefix(HEADING)?)?
+        .iter()
+        .find_map(|word| word.strip_prefix("--rules=")?.parse().ok())
 }
 
 /// By a rename, so that a build that is running never sees half a script.

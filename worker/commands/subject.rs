@@ -1,6 +1,8 @@
 //! The link that `plan`, `share` and `serve` are about, as their arguments give it.
 
+use std::env;
 use std::io::Read;
+use std::path::Path;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -9,6 +11,7 @@ use offlink_core::internal::command::{Command, decode_text};
 use offlink_core::internal::link::Link;
 use offlink_core::internal::share::Snapshot;
 
+use super::shim;
 use crate::files::FileSystem;
 
 pub fn rules_parser() -> impl TypedValueParser<Value = RuleSet> {
@@ -36,7 +39,9 @@ impl Subject {
     /// The link, with the rules that the user or the report chose.
     pub fn read(&self) -> anyhow::Result<Snapshot> {
         let Some(from) = &self.from else {
-            return Ok(Snapshot { link: Link::read(self.read_command()?, &FileSystem), rules: self.rules });
+            let command = self.read_command()?;
+            let rules = self.rules.or_else(|| shim::remembered_rules(&command));
+            return Ok(Snapshot { link: Link::read(command, &FileSystem), rules });
         };
         let saved = open_report(from)?;
         Ok(Snapshot { rules: self.rules.or(saved.rules), ..saved })
@@ -52,11 +57,18 @@ impl Subject {
     }
 
     fn read_command(&self) -> anyhow::Result<Command> {
-        Ok(if self.command == ["-"] {
+        let mut command = if self.command == ["-"] {
             Command::from_text(&standard_input()?, &FileSystem)?
         } else {
             Command::from_words(&self.command, &FileSystem)?
-        })
+        };
+        // Build logs name their folders in full, which would lengthen every name that is shown.
+        if let (Some(directory), Ok(here)) = (&command.directory, env::current_dir())
+            && let Ok(below) = Path::new(directory).strip_prefix(here)
+        {
+            command.directory = below.to_str().filter(|below| !below.is_empty()).map(String::from);
+        }
+        Ok(command)
     }
 }
 
