@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::target::Family;
+
 /// The C++ spelling of a symbol, or the symbol itself if it is not mangled. Back-references let a
 /// short symbol stand for gigabytes of text, so one that grows unreasonably stays as it is.
 pub fn demangle(symbol: &str) -> Cow<'_, str> {
@@ -116,6 +118,8 @@ pub fn target_label<'a>(triple: &'a str, arch: &'a str) -> &'a str {
     match (arch, triple) {
         ("", "") => "unknown",
         ("", _) => triple,
+        // Clang calls every CPU target `generic`, which says less than its triple.
+        ("generic", _) if !triple.is_empty() && Family::of(triple) == Family::Cpu => triple,
         _ => arch,
     }
 }

@@ -57,6 +57,17 @@ fn dead_and_weak_references_are_harmless() {
 }
 
 #[test]
+fn a_definition_that_left_no_trace_gets_the_likely_causes() {
+    let lab = need!(Lab::built(
+        "hip app gfx90a 'D int f(int); G void k(int *p) { *p = f(*p); }'
+         hip whole gfx90a 'D int f(int v) { return v; }' -fno-gpu-rdc
+         hip local gfx90a 'static D int f(int v) { return v; }'"
+    ));
+    lab.expect_one("lw app.o whole.o", UNDEFINED, &["`-fgpu-rdc`"]);
+    lab.expect_one("lw app.o local.o", UNDEFINED, &["`static`"]);
+}
+
+#[test]
 fn what_may_supply_a_name_lowers_the_severity() {
     let lab = need!(Lab::built("hip app gfx90a 'D int f(int); G void k(int *p) { *p = f(*p); }'"));
     lab.expect_under("llvm-22", "lw app.o --device-linker=-lmine", "");

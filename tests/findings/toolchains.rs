@@ -82,6 +82,25 @@ fn relocatable_code_for_another_driver() {
 }
 
 #[test]
+fn the_older_hip_driver_needs_an_object_and_goes_by_names() {
+    let lab = need!(Lab::built(
+        "old_hip k gfx90a 'G void k() {}'; hip new gfx90a 'G void other() {}'; host empty ''
+         ar rcs libk.a k.o; cp k.o k.lo; cp libk.a libk.archive"
+    ));
+    let link = |inputs: &str| {
+        format!("old --offload-arch=gfx90a -Wl,--whole-archive {inputs} -Wl,--no-whole-archive")
+    };
+    lab.expect_one(&link("libk.a"), FORMAT, &["libk.a(k.o)", "at least one `.o` file"]);
+    lab.expect_under("offlink", &link("libk.a"), FORMAT);
+    lab.expect(&link("libk.a empty.o"), "");
+    for (file, ending) in [("k.lo", "`.o`"), ("libk.archive", "`.a`")] {
+        let command = link(&format!("empty.o {file}"));
+        lab.expect_one(&command, "error library-not-scanned", &["The program breaks", ending]);
+    }
+    lab.expect_one(&link("k.o new.o"), FORMAT, &["Rebuild new.o", "everything with `--offload-new-driver`"]);
+}
+
+#[test]
 fn ptx_under_each_wrapper() {
     let lab = need!(Lab::built(
         "cuda app sm_80 'D int f(int); G void k(int *p) { *p = f(*p); }'

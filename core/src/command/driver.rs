@@ -133,6 +133,11 @@ fn extension(path: &str) -> Option<&str> {
     file_name(path).rsplit_once('.').map(|(_, extension)| extension)
 }
 
+/// The older HIP driver goes by a file's name.
+pub fn is_object_for_hip_driver(path: &str) -> bool {
+    matches!(extension(path), Some("o" | "obj" | "bc"))
+}
+
 impl Command {
     pub fn is_driver(&self) -> bool {
         !matches!(self.program, Program::Wrapper | Program::HostLinker)
@@ -188,6 +193,17 @@ impl Command {
         } else {
             DeviceStep::None
         }
+    }
+
+    /// The older HIP driver starts a device link only for an object or a HIP source, not for an archive.
+    pub fn leaves_hip_driver_idle(&self) -> bool {
+        let is_object = |arg: &Arg| {
+            !arg.via_driver && matches!(&arg.meaning, Meaning::Input(path) if is_object_for_hip_driver(path))
+        };
+        let has_source = self.compiles("hip", "hip")
+            || self.has_driver_option("xhip")
+            || (self.program == Program::Hipcc && self.sources().next().is_some());
+        self.device_step(false) == DeviceStep::Bundler && !has_source && !self.args.iter().any(is_object)
     }
 
     /// The target IDs that `--offload-arch` and its relatives name, canonical and sorted as Clang has them.

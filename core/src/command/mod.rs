@@ -9,7 +9,7 @@ mod words;
 
 use serde::{Deserialize, Serialize};
 
-pub use driver::DeviceStep;
+pub use driver::{DeviceStep, is_object_for_hip_driver};
 pub use read::CommandError;
 pub use words::decode as decode_text;
 

@@ -8,7 +8,7 @@ use crate::link::Link;
 use crate::plan::Plan;
 use crate::report::{Finding, Severity};
 use crate::rules::RuleSet;
-use crate::text::{and_list, byte_size, count};
+use crate::text::{and_list, byte_size, count, target_label};
 use crate::{findings, render};
 
 pub struct Analysis {
@@ -165,5 +165,5 @@ impl Analysis {
 /// An image's target ID, or its triple if it has none.
 pub fn target_of(inventory: &Inventory, image: ImageId) -> &str {
     let image = &inventory[image];
-    [&image.arch, &image.triple].into_iter().find(|name| !name.is_empty()).map_or("no target", String::as_str)
+    target_label(&image.triple, &image.arch)
 }

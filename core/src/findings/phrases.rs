@@ -10,7 +10,7 @@ use super::known_names::target_region;
 use crate::inventory::{FileId, ImageId, UnitId};
 use crate::names::Name;
 use crate::target::Family;
-use crate::text::{and_list, demangle, shell_line};
+use crate::text::{and_list, demangle, shell_line, target_label};
 
 const MOST_NAMED: usize = 4;
 const MOST_TARGETS: usize = 12;
@@ -70,12 +70,6 @@ pub fn target_flags<'a>(targets: impl IntoIterator<Item = (&'a str, &'a str)>) -
         .filter(|(_, list)| !list.is_empty())
         .map(|(flag, list)| format!("{flag}={}", list.join(",")))
         .collect()
-}
-
-/// Clang calls every CPU target `generic`, which says less than its triple.
-fn target_label<'a>(triple: &'a str, arch: &'a str) -> &'a str {
-    let is_any_cpu = arch == "generic" && Family::of(triple) == Family::Cpu;
-    crate::text::target_label(triple, if is_any_cpu { "" } else { arch })
 }
 
 impl Scene<'_> {

@@ -3,7 +3,7 @@
 
 use super::releases::{Release, WholeArchive};
 use super::{Input, Unresolved};
-use crate::command::{Arg, Command, Meaning};
+use crate::command::{Arg, Command, Meaning, is_object_for_hip_driver};
 use crate::inventory::{FileId, FileKind, Inventory};
 use crate::rules::RuleSet;
 use crate::text::{directory_of, file_name, join_path};
@@ -258,17 +258,17 @@ impl<'a> Search<'a> {
         let mut ranked = Vec::new();
         let mut seen = foldhash::HashSet::default();
         for (index, arg) in args() {
-            let ends_in =
-                |path: &str, suffixes: &[&str]| suffixes.iter().any(|suffix| path.ends_with(suffix));
             let (rank, file) = match &arg.meaning {
-                Meaning::Input(path) if ends_in(path, &[".o", ".obj", ".bc"]) => {
+                Meaning::Input(path) if is_object_for_hip_driver(path) => {
                     (0, files.find(&self.command.locate(path)))
                 }
                 Meaning::Library(name) if SYSTEM_LIBRARIES.contains(&name.as_str()) => continue,
                 Meaning::Library(name) if seen.insert(name) => {
                     (1, self.find_in(&directories, &library_names(name, true), files))
                 }
-                Meaning::Input(path) if ends_in(path, &[".a", ".lib"]) && seen.insert(path) => {
+                Meaning::Input(path)
+                    if (path.ends_with(".a") || path.ends_with(".lib")) && seen.insert(path) =>
+                {
                     (2, files.find(&self.command.locate(path)))
                 }
                 _ => continue,

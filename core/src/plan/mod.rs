@@ -35,6 +35,7 @@ pub fn plan(command: &Command, inventory: &Inventory, rules: RuleSet) -> Plan {
     let step = infer::device_step(command, inventory, rules);
     let device_link = match (step, rules) {
         (DeviceStep::None, _) => DeviceLink::None,
+        (_, RuleSet::HipBundler | RuleSet::Offlink) if command.leaves_hip_driver_idle() => DeviceLink::None,
         (_, RuleSet::Offlink) => DeviceLink::Offlink,
         (_, RuleSet::HipBundler) => DeviceLink::HipBundler,
         _ => DeviceLink::Wrapper,

@@ -28,7 +28,7 @@ pub fn text(report: &Report) -> String {
     for job in &report.jobs {
         let label = printable(target_label(&job.triple, &job.arch));
         let triple =
-            if job.arch.is_empty() { String::new() } else { format!(" ({})", printable(&job.triple)) };
+            if label == job.triple { String::new() } else { format!(" ({})", printable(&job.triple)) };
         let inputs = count(job.inputs.len(), "input");
         let _ = writeln!(out, "\n{BOLD}Job {label}{BOLD:#}{triple}, {inputs}: {}", printable(&job.reason));
         table(&mut out, &job_rows(report, job));

@@ -28,7 +28,7 @@ fn card(scene: &Scene, index: usize) -> Html {
         (layout.card_height < 50.0).then_some("compact")
     );
     let label = node_name(scene.analysis, node);
-    let vendor = job.triple.split('-').next().filter(|_| !job.arch.is_empty());
+    let vendor = job.triple.split('-').next().filter(|_| job.label() != job.triple);
     html! {
         <button {class} aria-pressed={scene.is_selected(node).to_string()} title={format!("{label} ({})", printable(&job.triple))}
             style={format!("top:{}px;height:{}px", PADDING + layout.card_tops[index], layout.card_height)}

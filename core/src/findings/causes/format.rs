@@ -119,7 +119,14 @@ fn describe(scene: &Scene, format: Format, symptoms: &[Symptom], rejected: &[Uni
         Format::OffloadBinary => draft
             .why(format!("{holds} {code} in offload binaries, which need the linker wrapper."))
             .why(format!("{reader}, and drops that code without a message."))
-            .fix(format!("Link with `--offload-new-driver`, or rebuild {files} as HIP with `--no-offload-new-driver`.")),
+            .fix(match scene.plan.jobs.iter().any(|job| !job.inputs.is_empty()) {
+                true => format!("Rebuild {files} as HIP with `--no-offload-new-driver`, or build and link everything with `--offload-new-driver`."),
+                false => format!("Link with `--offload-new-driver`, or rebuild {files} as HIP with `--no-offload-new-driver`."),
+            }),
+        Format::BundleInObject if scene.command.leaves_hip_driver_idle() => draft
+            .why(format!("{holds} {code} for the older HIP driver, which starts a device link only if the command names an object."))
+            .why(generated("that device link"))
+            .fix("Name at least one `.o` file on the command. An empty object will do."),
         Format::BundleInObject => {
             let link = ["clang++", "-fgpu-rdc", "--hip-link", "--no-offload-new-driver"].map(String::from);
             let link = pasteable(link.into_iter().chain(scene.flags_for_units(&units)));

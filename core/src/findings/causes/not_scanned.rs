@@ -42,6 +42,13 @@ fn describe(scene: &Scene, file: FileId, symptoms: &[Symptom]) -> Draft {
             .why("Device code cannot be linked from a shared library.")
             .fix(format!("Link the objects or the static archive that {path} was made from."));
     }
+    let mut images = scene.inventory[file].unit_ids().flat_map(|unit| scene.linkable_images(unit));
+    if images.next().is_some_and(|image| scene.is_misnamed(image)) {
+        let ending = if scene.inventory[file].is_archive() { ".a" } else { ".o" };
+        return draft
+            .why("The older HIP driver tells objects and archives by their names.")
+            .fix(format!("Give {path} a name that ends in `{ending}`."));
+    }
     let by_path = format!("Name it by its path, {}.", pasteable([path]));
     let Some(arg) = scene.plan.host.inputs.iter().find(|input| input.file == file).map(|input| input.arg)
     else {

@@ -296,8 +296,15 @@ fn nowhere(scene: &Scene, symptoms: &[Symptom], worst: &[Symptom], suspects: &Su
     let (it, first) = (them(worst), &worst[0]);
     let may_be_systems = first.certainty == Certainty::Harmless
         && first.job.is_some_and(|job| scene.family(job) == Family::Cpu);
+    // A source that makes these mistakes can leave no trace of the definition in its object.
+    let unlinkable_definitions = match scene.inventory[first.images[0]].kind {
+        OffloadKind::OpenMp => {
+            " A definition does not count if it is `static`, or `inline` in another source."
+        }
+        _ => " A definition does not count if it is `static`, or was compiled without `-fgpu-rdc`.",
+    };
     let (hint, or_rebuild) = match suspects.finished.as_slice() {
-        [] => Default::default(),
+        [] => (String::new(), unlinkable_definitions.into()),
         units => (
             format!(
                 "{} finished device code, as a shared library or an object built without `-fgpu-rdc` does, and no link can use that.",

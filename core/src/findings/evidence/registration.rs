@@ -55,7 +55,7 @@ fn registered(scene: &Scene, unit: &Unit, images: &[ImageId], register_calls: &[
     }
     // The older HIP driver registers by code, not by table. Its kernels and variables are protected.
     let is_bundled = |&&image: &&ImageId| {
-        scene.plan.unseen[image.index()].is_none()
+        (scene.plan.unseen[image.index()].is_none() || scene.is_misnamed(image))
             && matches!(
                 inventory.container_of(image).format,
                 ContainerFormat::BundleSections | ContainerFormat::Bundle { .. }
@@ -179,7 +179,7 @@ fn is_generated(scene: &Scene, unit: UnitId, name: &str) -> bool {
     }
     let mut images = scene.linkable_images(unit).peekable();
     let has_images = images.peek().is_some();
-    let is_seen = images.any(|image| scene.plan.unseen[image.index()].is_none());
+    let is_seen = images.any(|image| scene.plan.unseen[image.index()].is_none() || scene.is_misnamed(image));
     // The older driver looks for these symbols only in ELF objects, and all objects shared one in LLVM 16.
     let is_hidden_in_bundle = scene.inventory[unit].kind == UnitKind::BareContainer && is_hip_handle(name);
     match scene.plan.device_link {

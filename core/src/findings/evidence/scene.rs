@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::blind_spots::BlindSpots;
 use super::table::{Table, linkable_symbols};
-use crate::command::{Command, Program};
+use crate::command::{Command, Meaning, Program};
 use crate::inventory::{
     FileId, ImageFormat, ImageId, Inventory, OffloadKind, Stage, Symbol, Unit, UnitId, UnitKind,
 };
-use crate::plan::{DeviceLink, Exclusion, Plan, Unseen, Verdict};
+use crate::plan::{DeviceLink, Exclusion, Input, Plan, Unseen, Verdict};
 use crate::rules::RuleSet;
 use crate::target::Family;
 
@@ -162,6 +162,21 @@ impl<'a> Scene<'a> {
     /// Whether the output's host code will look its kernels up in the jobs' images.
     pub fn registers_code(&self) -> bool {
         self.links_host() && !self.command.has_wrapper_option("override-image")
+    }
+
+    /// Whether the older HIP driver is given an image's file and skips it for its name alone. It
+    /// still defines the symbols that the file's host code registers through.
+    pub fn is_misnamed(&self, image: ImageId) -> bool {
+        let is_named = |input: &Input| {
+            let arg = &self.command.args[input.arg];
+            let named = |path| self.inventory.paths.get(&self.command.locate(path));
+            input.file == self.inventory.file_of(image)
+                && !arg.via_driver
+                && matches!(&arg.meaning, Meaning::Input(path) if named(path) == Some(&input.file))
+        };
+        self.plan.device_link == DeviceLink::HipBundler
+            && self.plan.unseen[image.index()] == Some(Unseen::HostOnlyFile)
+            && self.plan.host.inputs.iter().any(is_named)
     }
 
     /// Whether a `-r` link hands an image on untouched, for a later link to take.
