@@ -190,7 +190,5 @@ fn findings_predict_which_random_links_fail() {
         misses.len()
     );
     assert!(false_alarms.is_empty(), "false alarms:\n{}", false_alarms.join("\n"));
-    // Nothing shows which C names the system's libraries give to a CPU target.
-    misses.retain(|report| !report.contains("The system's libraries join a CPU device link"));
     assert!(misses.is_empty(), "misses:\n{}", misses.join("\n"));
 }

@@ -1,5 +1,6 @@
 //! Undefined and duplicate symbols: which of them stop a link, and what is behind them.
 
+use offlink_core::internal::findings::system_may_define;
 use offlink_test_support::need;
 
 use crate::lab::{Lab, assert_mentions};
@@ -65,6 +66,29 @@ fn a_definition_that_left_no_trace_gets_the_likely_causes() {
     ));
     lab.expect_one("lw app.o whole.o", UNDEFINED, &["`-fgpu-rdc`"]);
     lab.expect_one("lw app.o local.o", UNDEFINED, &["`static`"]);
+}
+
+#[test]
+fn on_a_cpu_only_the_system_s_own_names_are_taken_as_supplied() {
+    let lab = need!(Lab::built(
+        r#"omp own cpu 'int triple(int); int f(int v) { return triple(v); }'
+           omp system cpu 'int getpid(void); void *print(void *, int) __asm__("_ZNSolsEi");
+                           void *f(void *stream) { return print(stream, getpid()); }'"#
+    ));
+    let driver = "clang++ -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -shared -lm";
+    lab.expect_one("lw own.o", UNDEFINED, &["`triple`"]);
+    lab.expect_one(&format!("{driver} own.o"), UNDEFINED, &["`triple`"]);
+    lab.expect(&format!("{driver} system.o"), "");
+    lab.expect_under("llvm-22", &format!("{driver} own.o -lelsewhere"), "");
+    lab.expect_under("llvm-22", "mpicc -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu own.o", "");
+
+    let exports = lab.0.sh(
+        r#"for name in libc.so.6 libm.so.6 libstdc++.so.6 libgcc_s.so.1 libomp.so libomptarget.so; do
+             llvm-nm -D --defined-only "$(clang -B "$(dirname "$(command -v clang)")/../lib" -print-file-name=$name)"
+           done | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }'"#,
+    );
+    let unknown: Vec<&str> = exports.stdout.lines().filter(|name| !system_may_define(name)).collect();
+    assert!(exports.stdout.lines().count() > 10_000 && unknown.is_empty(), "{unknown:?}");
 }
 
 #[test]

@@ -41,11 +41,16 @@ fn ptx_alone_becomes_a_cubin_without_naming_the_rules() {
 
     assert_says(&shop.try_link("-- --device-only -o ./app.ptx app.ptx lib.ptx"), 2, &["app.ptx is both"]);
 
+    let clean = String::from_utf8(shop.read("lib.ptx")).unwrap();
+    shop.write("from Zoë/lib.ptx", format!("\u{feff}// by Zoë\n\n{clean}").replace('\n', "\r\n"));
+    shop.link("-- --device-only -o saved.cubin app.ptx 'from Zoë/lib.ptx'");
+    assert!(shop.read("saved.cubin") == shop.read("out.cubin"));
+
     shop.sh("sed 's/mul.lo/mul.low/' lib.ptx >typo.ptx");
     assert_says(
         &shop.try_link("-- --device-only -o bad.cubin app.ptx typo.ptx"),
         1,
-        &["ptxas typo.ptx, line"],
+        &["ptxas typo.ptx, line", "cannot assemble typo.ptx"],
     );
 }
 

@@ -38,6 +38,7 @@ fn every_form_of_one_link_gives_one_plan() {
         "cd build && CCACHE_DIR=/tmp/c /usr/bin/c++ -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa @notepad.rsp"
             .into(),
         format!("cd build && {driver} -Wl,@objects.rsp"),
+        format!("cd build && /bin/bash ../libtool --tag=CC --mode=link {driver} {inputs}"),
         format!(
             "cd build && hipcc -fgpu-rdc --offload-new-driver -Xoffload-linker more.rsp -I app.o {inputs}"
         ),
@@ -70,6 +71,7 @@ fn words_from_a_shell_may_hold_line_ends_or_a_whole_line() {
     let read = |words: &[&str]| {
         Command::from_words(&words.iter().map(|&word| word.into()).collect::<Vec<String>>(), &folder).unwrap()
     };
+    assert_eq!(read(&["ccache", "clang", "a.o"]), read(&["clang", "a.o"]));
     let plain = read(&["-o", "app", "a.o"]);
     assert_eq!(read(&["\u{feff}-o\r", "app\r", "\r", "a.o\r"]), plain);
     assert_eq!(read(&["-o app a.o"]), plain);

@@ -52,6 +52,7 @@ fn a_link_survives_what_mail_and_chat_do_to_it() {
         wrapped.join("\r\n"),
         format!("\u{feff}See [this]({url}), please."),
         format!("<{url}>"),
+        format!("```json\r\n{}\r\n```\r\n", include_str!("samples/v1.json")),
         format!("{url} is the link"),
         url.replace('#', "%23").replace('=', "%3D"),
         url.replace('_', "\\_"),

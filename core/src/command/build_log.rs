@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::words::{logical_lines, shell_line};
 use super::{CommandError, Meaning, Program, program};
-use crate::text::join_path;
+use crate::text::{file_name, join_path};
 
 /// One command, without whatever a shell or a build tool put before its program.
 #[derive(Clone, Debug, Default)]
@@ -104,8 +104,13 @@ fn invocations(commands: Vec<Vec<String>>, mut directory: Option<String>) -> Vec
 }
 
 fn is_launcher(word: &str) -> bool {
-    let launchers = ["ccache", "sccache", "distcc", "env", "time", "nice", "exec", "libtool", "srun", "sudo"];
-    launchers.contains(&crate::text::file_name(word))
+    let launchers = ["bash", "env", "exec", "libtool", "nice", "sh", "srun", "sudo", "time"];
+    is_compiler_cache(word) || launchers.contains(&file_name(word))
+}
+
+/// These pass a link on to the compiler unchanged.
+pub fn is_compiler_cache(word: &str) -> bool {
+    ["ccache", "distcc", "sccache"].contains(&file_name(word))
 }
 
 /// Prompts, progress counters, time stamps, labels, variables and launchers.

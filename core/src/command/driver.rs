@@ -143,6 +143,15 @@ impl Command {
         !matches!(self.program, Program::Wrapper | Program::HostLinker)
     }
 
+    /// Whether the program links libraries of its own choice, beyond those of C, C++ and OpenMP.
+    pub fn may_add_libraries(&self) -> bool {
+        let is_plain = |path: &str| ["clang", "clang++"].iter().any(|tool| program::is_tool(path, tool));
+        let adds = |option| self.has_driver_option(option);
+        self.is_driver() && !self.program_path.as_deref().is_some_and(is_plain)
+            || adds("config")
+            || adds("fveclib")
+    }
+
     /// The LLVM release that the program's path gives away.
     pub fn llvm_release(&self) -> Option<u32> {
         let is_llvm = matches!(self.program, Program::Wrapper | Program::Clang);

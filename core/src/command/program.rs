@@ -38,7 +38,7 @@ pub fn recognise(path: &str) -> Option<Program> {
     match name.strip_prefix("amd").or_else(|| name.strip_prefix("arm")).unwrap_or(name) {
         "clang" | "clang++" | "flang" | "icx" | "icpx" => Some(Program::Clang),
         "hipcc" | "hipcc.bin" | "hipcc.pl" => Some(Program::Hipcc),
-        "nvcc" => Some(Program::Nvcc),
+        "nvcc" | "nvcc_wrapper" | "nvc" | "nvc++" | "nvfortran" => Some(Program::Nvcc),
         "gcc" | "g++" | "gfortran" => Some(Program::HostDriver),
         "ld" | "ld.bfd" | "ld.gold" | "ld.lld" | "ld.mold" | "lld" | "mold" | "collect2" => {
             Some(Program::HostLinker)
@@ -75,6 +75,7 @@ mod tests {
             ("clang-19.1", Program::Clang),
             ("flang-new-20", Program::Clang),
             ("hipcc", Program::Hipcc),
+            ("nvc++", Program::Nvcc),
             ("aarch64-linux-gnu-g++-12", Program::HostDriver),
             ("/usr/bin/c++", Program::HostDriver),
             ("ld.lld-22", Program::HostLinker),

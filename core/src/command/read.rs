@@ -43,7 +43,9 @@ impl Command {
         // `$(cat args)` leaves these behind when Windows saved the file.
         let tidy = |word: &String| word.trim_start_matches('\u{feff}').trim_end_matches('\r').to_owned();
         let words: Vec<String> = words.iter().map(tidy).filter(|word| !word.is_empty()).collect();
-        if words.iter().any(|word| word == "&&") {
+        if words.iter().any(|word| word == "&&")
+            || words.first().is_some_and(|word| build_log::is_compiler_cache(word))
+        {
             return Self::expand(build_log::find_link_in_words(words), resolver);
         }
         Self::expand(Invocation::of(words), resolver)

@@ -1,5 +1,7 @@
 //! Every symbol whose spelling means something to a finding.
 
+use super::system_names;
+
 /// The device array in which Clang lists the external symbols that host code names.
 pub const USED_EXTERNAL: &str = "__clang_gpu_used_external";
 
@@ -131,14 +133,16 @@ pub fn significant_prefix(name: &str) -> &str {
     const RUNTIMES: &[&str] =
         &["__kmpc_", "__tgt_", "__ocml_", "__ockl_", "__oclc_", "__cxa_", "__hipRegister"];
     const OTHERS: &[&str] =
-        &[MANGLED, RESERVED, HIP_FATBIN, HIP_FATBIN_HEADER, HIP_HANDLE, HIP_UNIT_ID, NVCC_REGISTRATION];
+        &["_", MANGLED, RESERVED, HIP_FATBIN, HIP_FATBIN_HEADER, HIP_HANDLE, HIP_UNIT_ID, NVCC_REGISTRATION];
     let is_exact =
         [USED_EXTERNAL, REQUIREMENTS, GLOBAL_OFFSET_TABLE].contains(&name) || NVIDIA_CALLS.contains(&name);
-    if is_exact || has_prefix(name, RUNTIMES) || is_c_function(name) {
+    if is_exact || has_prefix(name, RUNTIMES) || is_c_function(name) || system_names::is_listed(name) {
         return name;
     }
     let prefixes =
-        [OPENMP_PREFIXES, VENDOR_PREFIXES, CPP_PREFIXES, NVIDIA_PREFIXES, OTHERS].into_iter().flatten();
+        [OPENMP_PREFIXES, VENDOR_PREFIXES, CPP_PREFIXES, NVIDIA_PREFIXES, system_names::PREFIXES, OTHERS]
+            .into_iter()
+            .flatten();
     &name
         [..prefixes.filter(|prefix| name.starts_with(**prefix)).map(|prefix| prefix.len()).max().unwrap_or(0)]
 }
@@ -153,6 +157,7 @@ mod tests {
             let tests = [
                 is_nvidia_system_call,
                 is_mangled,
+                system_names::may_define,
                 is_reserved,
                 is_hip_fatbin_symbol,
                 is_hip_handle,
@@ -172,12 +177,15 @@ mod tests {
             ("__hip_fatbin_wrapper_1", "__hip_fatbin_wrapper"),
             ("__hip_gpubin_handle_1", "__hip_gpubin_handle"),
             ("omp_secret", "omp_"),
+            ("_secret", "_"),
+            ("pthread_secret", "pthread_"),
         ] {
             assert_eq!(significant_prefix(name), prefix);
             assert_eq!(treatment(&format!("{prefix}s7")), treatment(name), "{name}");
         }
-        for name in
-            [USED_EXTERNAL, OPENMP_KERNEL_ENTRY, "sinf", "__assertfail"].iter().chain(&HIP_REGISTER_CALLS)
+        for name in [USED_EXTERNAL, OPENMP_KERNEL_ENTRY, "sinf", "getpid", "__assertfail"]
+            .iter()
+            .chain(&HIP_REGISTER_CALLS)
         {
             assert_eq!(significant_prefix(name), *name);
         }

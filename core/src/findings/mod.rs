@@ -13,11 +13,13 @@ mod evidence;
 mod explanations;
 mod known_names;
 mod phrases;
+mod system_names;
 
 pub use causes::damage;
 pub use diagnostics::*;
 pub use explanations::*;
 pub use known_names::significant_prefix;
+pub use system_names::may_define as system_may_define;
 
 use crate::command::Command;
 use crate::inventory::{Depth, ImageId, Inventory};

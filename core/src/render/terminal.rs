@@ -23,7 +23,7 @@ pub fn text(report: &Report) -> String {
     }
     out.push('\n');
     if report.images.is_empty() {
-        out.push_str("\nThe inputs hold no device code.\n");
+        out.push_str("\nNo device code was found in the inputs.\n");
     }
     for job in &report.jobs {
         let label = printable(target_label(&job.triple, &job.arch));

@@ -59,6 +59,8 @@ impl Snapshot {
     /// Opens a share link of any host, its fragment alone, or the text of a JSON or HTML report.
     pub fn open(text: &str) -> Result<Self, ShareError> {
         let text = text.trim_start_matches('\u{feff}').trim();
+        let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+        let text = fenced.map_or(text, |inside| inside.trim_start_matches("json").trim());
         if text.starts_with('{') {
             return from_json(text.as_bytes());
         }

@@ -13,7 +13,7 @@ use offlink_core::internal::target::Family;
 use offlink_core::internal::text::file_name;
 
 use super::recipe::{Recipe, architecture, processor};
-use super::{externs, messages};
+use super::{externs, messages, ptx};
 use crate::files::FileSystem;
 use crate::link::Session;
 use crate::link::cache::{Cache, Entry, Fingerprint, is_plain_for_ptxas};
@@ -222,8 +222,9 @@ impl<'a> DeviceJob<'a> {
                 Conversion::None => write(&object, &input.payload)?,
                 Conversion::AssemblePtx => {
                     let source = format!("{stem}.ptx");
-                    write(&source, input.payload.split(|&byte| byte == 0).next().unwrap_or_default())?;
-                    self.step(&[], self.ptxas()?.args([&source, "-o", &object]), log)?;
+                    write(&source, ptx::for_ptxas(&input.payload))?;
+                    self.step(&[], self.ptxas()?.args([&source, "-o", &object]), log)
+                        .with_context(|| format!("cannot assemble {}", self.session.label(input.image)))?;
                 }
                 Conversion::DropHostOnlyExterns(names) => {
                     write(&object, &input.payload)?;

@@ -3,6 +3,7 @@
 mod externs;
 mod job;
 mod messages;
+mod ptx;
 pub mod recipe;
 
 use std::cmp::Reverse;

@@ -6,8 +6,9 @@ use foldhash::HashSet;
 use super::{Certainty, Scene};
 use crate::command::{Meaning, Program};
 use crate::findings::known_names::{
-    Library, OPENMP_KERNEL_ENTRY, is_mangled, is_nvidia_system_call, is_reserved, library_of,
+    Library, OPENMP_KERNEL_ENTRY, is_nvidia_system_call, is_reserved, library_of,
 };
+use crate::findings::system_names;
 use crate::inventory::UnitKind;
 use crate::names::Name;
 use crate::plan::DeviceLink;
@@ -158,7 +159,10 @@ impl<'a> Suppliers<'a> {
         let names_libc =
             command.args.iter().any(|arg| matches!(&arg.meaning, Meaning::Library(name) if name == "c"));
         let sees_libc = names_libc && !self.scene.command.is_driver();
-        let is_settled = plan.unresolved.is_empty() && (sees_libc || is_mangled(spelling));
+        let is_foreign_to_them = !command.may_add_libraries()
+            && plan.unresolved.iter().all(|missing| system_names::covers(&missing.name))
+            && !system_names::may_define(spelling);
+        let is_settled = is_foreign_to_them || (sees_libc && plan.unresolved.is_empty());
         if is_settled { Certainty::Certain } else { Certainty::Harmless }
     }
 }
