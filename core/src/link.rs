@@ -9,7 +9,6 @@ use crate::plan::{self, Plan};
 use crate::report::{self, Finding, Report};
 use crate::rules::RuleSet;
 use crate::source::Resolver;
-use crate::text::and_list;
 use crate::why::Why;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -93,16 +92,7 @@ impl Link {
             images: self.inventory.image_ids().map(image).collect(),
             jobs: plan.jobs.iter().enumerate().map(job).collect(),
             findings,
-            assumptions: assumptions(plan),
+            assumptions: plan.assumptions(),
         }
     }
-}
-
-fn assumptions(plan: &Plan) -> Vec<String> {
-    let mut seen = foldhash::HashSet::default();
-    let unseen = plan.unresolved.iter().filter(|file| file.assumed_harmless).map(|file| file.name.as_str());
-    let unseen: Vec<&str> = unseen.filter(|name| seen.insert(*name)).collect();
-    let about_unseen = (!unseen.is_empty())
-        .then(|| format!("Not found, and assumed to hold no device code: {}.", and_list(unseen, usize::MAX)));
-    about_unseen.into_iter().chain(plan.caveats.iter().cloned()).collect()
 }

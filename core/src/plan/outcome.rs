@@ -4,6 +4,7 @@ use crate::inventory::{FileId, ImageId, UnitId};
 use crate::names::Name;
 use crate::rules::RuleSet;
 use crate::target::Mismatch;
+use crate::text::{and_list, target_label};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
@@ -197,6 +198,18 @@ pub enum Narrowing {
 }
 
 impl Plan {
+    /// Sentences on what the plan takes for granted, and where the real tool may differ.
+    pub fn assumptions(&self) -> Vec<String> {
+        let mut seen = foldhash::HashSet::default();
+        let unseen =
+            self.unresolved.iter().filter(|file| file.assumed_harmless).map(|file| file.name.as_str());
+        let unseen: Vec<&str> = unseen.filter(|name| seen.insert(*name)).collect();
+        let about_unseen = (!unseen.is_empty()).then(|| {
+            format!("Not found, and assumed to hold no device code: {}.", and_list(unseen, usize::MAX))
+        });
+        about_unseen.into_iter().chain(self.caveats.iter().cloned()).collect()
+    }
+
     /// The indices of the jobs that an image joined.
     pub fn jobs_of(&self, image: ImageId) -> impl Iterator<Item = usize> {
         (0..self.jobs.len()).filter(move |&job| self.jobs[job].holds(image))
@@ -210,7 +223,7 @@ impl Job {
 
     /// The target ID, or the triple if there is none.
     pub fn label(&self) -> &str {
-        crate::text::target_label(&self.triple, &self.arch)
+        target_label(&self.triple, &self.arch)
     }
 }
 

@@ -49,18 +49,18 @@ impl<'a> Why<'a> {
 
     /// Why an image joined a job, or stayed out of it.
     pub fn verdict(&self, image: ImageId, job: usize) -> String {
+        let outcome = if self.plan.jobs[job].holds(image) { "joins" } else { "stays out of" };
         let (subject, label) = (self.subject(image), self.plan.jobs[job].label());
-        let reason = match (self.plan.unseen[image.index()], self.plan.jobs[job].verdicts[image.index()]) {
+        format!("{subject} {outcome} the {label} job: {}.", self.verdict_reason(image, job))
+    }
+
+    /// The same as a clause, for where the image and the job are named already.
+    pub fn verdict_reason(&self, image: ImageId, job: usize) -> String {
+        match (self.plan.unseen[image.index()], self.plan.jobs[job].verdicts[image.index()]) {
             (Some(unseen), _) => self.unseen_reason(image, unseen),
             (None, Verdict::Excluded(exclusion)) => self.exclusion_reason(image, job, exclusion),
-            (None, Verdict::Joined(admission)) => {
-                return format!(
-                    "{subject} joins the {label} job: {}.",
-                    self.admission_reason(image, job, admission)
-                );
-            }
-        };
-        format!("{subject} stays out of the {label} job: {reason}.")
+            (None, Verdict::Joined(admission)) => self.admission_reason(image, job, admission),
+        }
     }
 
     /// Why an image is in no job; `None` if it is in one.

@@ -44,7 +44,7 @@ fn images(heading: &str, view: &ViewProps, job: usize, images: Vec<ImageId>) -> 
     let total = images.len();
     let (analysis, send) = (view.analysis.clone(), view.send.clone());
     let item = move |at: usize| {
-        let reason = Why::new(&analysis.link, &analysis.plan).verdict(images[at], job);
+        let reason = Why::new(&analysis.link, &analysis.plan).verdict_reason(images[at], job);
         html!(<li>{ image_link(&analysis, images[at], &send) }<p>{ prose(&reason) }</p></li>)
     };
     html!(if total > 0 {

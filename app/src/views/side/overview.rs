@@ -1,8 +1,8 @@
 //! With nothing selected: the rules, the jobs and what the plan takes for granted.
 
-use offlink_core::internal::explorer::{Analysis, Node, file_kind, node_name};
+use offlink_core::internal::explorer::{Node, file_kind, node_name};
 use offlink_core::internal::inventory::FileId;
-use offlink_core::internal::text::{and_list, byte_size};
+use offlink_core::internal::text::byte_size;
 use offlink_core::internal::why::Why;
 use yew::prelude::*;
 
@@ -19,12 +19,13 @@ pub fn overview(view: &ViewProps) -> Html {
         return files(view);
     }
     let why = Why::new(&analysis.link, &analysis.plan);
-    let job = |job: usize| html!(<li>{ job_link(analysis, job, send) }<p>{ prose(&why.job(job)) }</p></li>);
+    let job =
+        |job: usize| html!(<li>{ job_link(analysis, job, send) }<p>{ prose(&why.job_reason(job)) }</p></li>);
     let reason = analysis
         .rules_reason
         .as_ref()
         .map_or("Chosen, not inferred.".into(), |reason| format!("Inferred: {reason}."));
-    let assumptions = assumptions(analysis);
+    let assumptions = analysis.plan.assumptions();
     html! {
         <>
             <p class="callout">{ "Select an input, an image or a job to see why it is where it is." }</p>
@@ -37,14 +38,6 @@ pub fn overview(view: &ViewProps) -> Html {
             }
         </>
     }
-}
-
-fn assumptions(analysis: &Analysis) -> Vec<String> {
-    let unseen = analysis.plan.unresolved.iter().filter(|name| name.assumed_harmless);
-    let unseen =
-        Some(and_list(unseen.map(|name| format!("`{}`", name.name)), 12)).filter(|names| !names.is_empty());
-    let unseen = unseen.map(|names| format!("Out of sight, and taken to hold no device code: {names}."));
-    unseen.into_iter().chain(analysis.plan.caveats.iter().cloned()).collect()
 }
 
 fn files(ViewProps { analysis, send, .. }: &ViewProps) -> Html {
