@@ -155,7 +155,7 @@ mod tests {
     fn the_longest_common_ending_wins() {
         let files = dropped(&["build/a/util.o", "build/b/util.o", "util.o", "libm.a"]);
         let found = |name| files.find(name).map(|(path, _)| path);
-        assert_eq!(found("/work/tree/b/util.o"), Some("build/b/util.o"));
+        assert_eq!(found("/ci/tree/b/util.o"), Some("build/b/util.o"));
         assert_eq!(found("b/../a/./util.o"), Some("build/a/util.o"));
         assert_eq!(found(r"C:\tree\b\util.o"), Some("build/b/util.o"));
         assert_eq!(found("c/util.o"), Some("util.o"));

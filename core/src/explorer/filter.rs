@@ -33,10 +33,6 @@ impl Filter {
         self.words.iter().all(|word| holds(text, word))
     }
 
-    pub fn accepts_symbol(&self, symbol: &str) -> bool {
-        self.words.iter().all(|word| symbol_holds(symbol, word))
-    }
-
     /// By image: whether each word is in its file, member, target or one of its symbols.
     pub fn images(&self, inventory: &Inventory) -> Vec<bool> {
         let mut accepted = vec![true; inventory.images.len()];

@@ -15,6 +15,7 @@ mod notices;
 mod offline;
 mod row_text;
 mod scan;
+mod sizes;
 mod svg;
 #[cfg(test)]
 mod tests;
@@ -32,5 +33,6 @@ pub use notices::*;
 pub use offline::*;
 pub use row_text::*;
 pub use scan::*;
+pub use sizes::*;
 pub use svg::*;
 pub use workbench::*;

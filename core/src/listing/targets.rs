@@ -21,11 +21,7 @@ pub struct TargetGroup {
 /// The target ID, or the triple if there is no ID. PTX and LTO-IR are marked, because they sit
 /// beside cubins of the same SM.
 pub fn target_label(image: &Image) -> String {
-    let name = match (image.arch.as_str(), image.triple.as_str()) {
-        ("", "") => "no target",
-        ("" | "generic", triple) if !triple.is_empty() => triple,
-        (arch, _) => arch,
-    };
+    let name = crate::text::target_label(&image.triple, &image.arch);
     match image.format {
         ImageFormat::Ptx | ImageFormat::LtoIr => format!("{name} ({})", image.format.name()),
         _ => name.into(),

@@ -76,7 +76,7 @@ fn verdicts(analysis: &Analysis, image: ImageId, send: &Callback<Msg>) -> Html {
         html! {
             <li>
                 <p class="verdict-line">{ icon(Icon::Close) }{ "Stays out of" }{ job_link(analysis, job, send) }</p>
-                <p>{ prose(&why.verdict(image, job)) }</p>
+                <p>{ prose(&why.verdict_reason(image, job)) }</p>
             </li>
         }
     };

@@ -39,7 +39,7 @@ fn unresolved(scene: &Scene) -> Vec<Draft> {
                 .fix(format!("Add {it} to see the whole link."))
         } else if !is_library {
             Draft::new(Code::LibraryNotScanned, Effect::LinkFails, not_found).fix(format!(
-                "Build {it} first, or correct the path; it is relative to the directory where the link runs."
+                "Build {it} first, or correct the path. A path has to name a file, and starts from the directory where the link runs."
             ))
         } else {
             let why = if is_fatal {
