@@ -38,8 +38,8 @@ fn a_real_device_runtime_joins_both_jobs_or_says_why_not() {
     page.expect_texts(".job .size", &["1 image", "1 image"]);
     page.click_on(".job", "xnack+");
     for library in ["libmath.a(lib.o)", "libomptarget.devicertl.a("] {
-        let reason = page.expect_text(".side .reasons p", library);
-        assert!(reason.contains("stays out") && reason.contains("llvm-17"), "{reason}");
+        let reason = page.expect_text(".side .reasons li", library);
+        assert!(reason.ends_with("but llvm-17 needs the same target ID here"), "{reason}");
     }
 }
 
