@@ -3,10 +3,10 @@
 use crate::command::{Command, CommandError};
 use crate::findings;
 use crate::link::Link;
+use crate::load::Resolver;
 use crate::report::Report;
 use crate::rules::RuleSet;
 use crate::share::{ShareError, Snapshot};
-use crate::source::Resolver;
 
 /// A link command and what its files hold. Once read, it needs the files no more.
 #[derive(Clone, Debug)]

@@ -5,8 +5,8 @@
 //! Linker scripts are replaced by the files that they name, so no linker ever reads one.
 
 use crate::command::{Arg, DeviceStep, Meaning, Program};
-use crate::inventory::{FileId, FileKind, ImageFormat, Inventory, OffloadKind, Stage, UnitKind};
 use crate::link::Link;
+use crate::model::{FileId, FileKind, ImageFormat, Inventory, OffloadKind, Stage, UnitKind};
 use crate::plan::{Plan, device_step, is_system_library};
 use crate::rules::RuleSet;
 use crate::target::Family;

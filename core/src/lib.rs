@@ -40,26 +40,28 @@ mod confine;
 mod explorer;
 mod findings;
 mod formats;
-mod inventory;
 mod link;
 mod listing;
-mod names;
+mod load;
+mod model;
+
 mod plan;
 mod protocol;
 mod render;
 pub mod report;
 mod rules;
 mod share;
-mod source;
+
 mod target;
 mod text;
 mod why;
 
 pub use api::OffloadLink;
 pub use command::CommandError;
+pub use formats::Source;
+pub use load::Resolver;
 pub use rules::{RuleSet, UnknownRuleSet};
 pub use share::ShareError;
-pub use source::{Resolver, Source};
 
 /// The stages, for offlink's own page and worker. Not a stable interface: any release may change it.
 #[doc(hidden)]
@@ -74,10 +76,8 @@ pub mod internal {
         explorer,
         findings,
         formats,
-        inventory,
-        listing,
+        load, model, listing,
         link,
-        names,
         plan,
         protocol,
         render,

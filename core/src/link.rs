@@ -1,14 +1,16 @@
 //! A link command together with what its files hold: all that planning needs.
 
+use crate::load::Loader;
+use crate::load::deepen;
 use serde::{Deserialize, Serialize};
 
 use crate::command::Command;
 use crate::findings;
-use crate::inventory::{Depth, ImageId, Inventory, Stage};
+use crate::load::Resolver;
+use crate::model::{Depth, ImageId, Inventory, Stage};
 use crate::plan::{self, Plan};
 use crate::report::{self, Finding, Report};
 use crate::rules::RuleSet;
-use crate::source::Resolver;
 use crate::why::Why;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,10 +22,15 @@ pub struct Link {
 impl Link {
     /// Reads the command's files far enough to plan. What cannot be read becomes a finding.
     pub fn read(command: Command, resolver: &dyn Resolver) -> Self {
-        let mut inventory = Inventory { sees_everything: resolver.sees_everything(), ..Inventory::default() };
+        let mut loader = Loader::new(resolver, Depth::Symbols);
+        let mut inventory = Inventory::default();
         plan::gather(&command, &mut inventory, &mut |inventory, path| {
-            inventory.load(path, resolver, Depth::Symbols)
+            std::mem::swap(inventory, &mut loader.inventory);
+            let file = loader.load(path);
+            std::mem::swap(inventory, &mut loader.inventory);
+            file
         });
+        inventory.sees_everything = resolver.sees_everything();
         Self { command, inventory }
     }
 
@@ -40,7 +47,7 @@ impl Link {
             wanted.sort();
             wanted.dedup();
         }
-        self.inventory.deepen(resolver, Depth::Details, &wanted);
+        deepen(&mut self.inventory, resolver, Depth::Details, &wanted);
     }
 
     pub fn plan(&self, rules: RuleSet) -> Plan {

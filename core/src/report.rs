@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::inventory::{ImageId, Inventory};
+use crate::model::{ImageId, Inventory};
 use crate::rules::RuleSet;
 
 pub(crate) const VERSION: u32 = 1;

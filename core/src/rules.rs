@@ -1,5 +1,6 @@
 //! The names of the rule sets. `plan/releases.rs` has the table of how they differ.
 
+use crate::text::and_list;
 use std::fmt;
 use std::str::FromStr;
 
@@ -86,7 +87,7 @@ impl fmt::Display for RuleSet {
 
 /// A name that is no rule set's.
 #[derive(Debug, thiserror::Error)]
-#[error("there is no rule set `{0}`; choose from {all}", all = crate::text::and_list(RuleSet::ALL.iter().map(|rules| rules.name()), usize::MAX))]
+#[error("there is no rule set `{0}`; choose from {all}", all = and_list(RuleSet::ALL.iter().map(|rules| rules.name()), usize::MAX))]
 pub struct UnknownRuleSet(String);
 
 impl FromStr for RuleSet {

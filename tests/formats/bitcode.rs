@@ -1,9 +1,10 @@
 //! Our bitcode reader against `llvm-nm` and `llvm-dis`.
 
+use offlink_core::internal::load::Loader;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use offlink_core::internal::inventory::{Depth, Inventory};
+use offlink_core::internal::model::Depth;
 use offlink_core::{Resolver, Source};
 use offlink_test_support::{Scratch, need, tools};
 use serde_json::Value;
@@ -116,8 +117,10 @@ fn mentions(ir: &str) -> BTreeMap<&str, BTreeSet<&str>> {
 
 #[track_caller]
 fn assert_uses_match(scratch: &Scratch, module: &str) {
-    let mut inventory = Inventory::default();
-    inventory.load("bundle", &OneFile(bundled(&scratch.read(module))), Depth::Details);
+    let file = OneFile(bundled(&scratch.read(module)));
+    let mut loader = Loader::new(&file, Depth::Details);
+    loader.load("bundle");
+    let inventory = loader.inventory;
     let facts = &inventory.images[0].facts;
     let names: Vec<&str> = facts.symbols.iter().map(|symbol| &inventory.names[symbol.name]).collect();
     let edges = &facts.uses.as_ref().unwrap_or_else(|| panic!("{module} was not understood")).edges;

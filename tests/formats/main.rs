@@ -3,6 +3,7 @@
 mod bitcode;
 mod extract;
 mod list;
+mod processors;
 mod vendors;
 
 use std::collections::BTreeMap;

@@ -2,6 +2,7 @@
 
 use offlink_core::RuleSet::{self, Llvm19, Llvm22};
 use offlink_core::internal::command::{Command, CommandError};
+use offlink_core::internal::link::Link;
 use offlink_core::internal::plan::{DeviceLink, infer_rules};
 
 use crate::synthetic::{Folder, archive, compiled, device_elf, offload_binary};
@@ -122,9 +123,7 @@ fn the_program_and_its_flags_decide_what_links_device_code() {
 #[test]
 fn libraries_out_of_sight_are_assumed_empty_and_listed() {
     let mut link = project().read("build/app.o /usr/lib/crt1.o -lc -lomp -lhdf5 gone.o");
-    let assumptions = |link: &offlink_core::internal::link::Link| {
-        link.report_of(&link.plan(Llvm22), Vec::new()).assumptions
-    };
+    let assumptions = |link: &Link| link.report_of(&link.plan(Llvm22), Vec::new()).assumptions;
     assert_eq!(
         assumptions(&link),
         ["Not found, and assumed to hold no device code: /usr/lib/crt1.o, -lc and -lomp."]

@@ -1,5 +1,6 @@
 //! `offlink extract`.
 
+use offlink_core::internal::load::record_damage;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -7,8 +8,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use offlink_core::internal::findings;
-use offlink_core::internal::inventory::{ImageId, Inventory, Payloads};
 use offlink_core::internal::listing;
+use offlink_core::internal::load::Payloads;
+use offlink_core::internal::model::{ImageId, Inventory};
 use offlink_core::internal::target::TargetId;
 use offlink_core::internal::text::{and_list, printable};
 
@@ -57,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 let path = write_new(&args.output, listing::extraction_name(inventory, image), &bytes)?;
                 terminal::print(&format!("{}\n", printable(&path.to_string_lossy())))?;
             }
-            Err(fault) => inventory.record_damage(image, fault),
+            Err(fault) => record_damage(inventory, image, fault),
         }
     }
     terminal::eprint(&findings::diagnostics(&findings::damage(inventory)));

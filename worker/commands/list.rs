@@ -1,12 +1,13 @@
 //! `offlink list`.
 
+use offlink_core::internal::load::{Loader, deepen};
 use std::fs;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
 use offlink_core::internal::findings;
-use offlink_core::internal::inventory::{Depth, Inventory};
 use offlink_core::internal::listing::{self, Gpu, Listing, Options};
+use offlink_core::internal::model::{Depth, Inventory};
 
 use crate::files::FileSystem;
 use crate::terminal;
@@ -43,10 +44,11 @@ pub struct Inputs {
 impl Inputs {
     /// Reports at once the files that are missing or of no known format.
     pub fn load(paths: &[String]) -> Self {
-        let mut inputs = Self { inventory: Inventory::default(), all_are_readable: true };
+        let mut loader = Loader::new(&FileSystem, Depth::Containers);
+        let mut all_are_readable = true;
         for path in paths {
-            let inventory = &mut inputs.inventory;
-            let cause = match inventory.load(path, &FileSystem, Depth::Containers) {
+            let (file, inventory) = (loader.load(path), &loader.inventory);
+            let cause = match file {
                 Some(file) if listing::is_readable(inventory, file) => continue,
                 Some(file) if inventory.damage.iter().any(|damage| damage.file == file) => None,
                 Some(file) => Some(listing::describe_file(inventory, file)),
@@ -55,9 +57,9 @@ impl Inputs {
             if let Some(cause) = cause {
                 terminal::error(&anyhow!("{path}: {cause}"));
             }
-            inputs.all_are_readable = false;
+            all_are_readable = false;
         }
-        inputs
+        Self { inventory: loader.inventory, all_are_readable }
     }
 
     /// 2 if a whole file was unreadable, and 1 if part of one was or `has_failed` is set.
@@ -83,7 +85,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut inputs = Inputs::load(&args.files);
     let inventory = &mut inputs.inventory;
     let images: Vec<_> = inventory.image_ids().collect();
-    inventory.deepen(&FileSystem, options.depth(), &images);
+    deepen(inventory, &FileSystem, options.depth(), &images);
     let findings = findings::damage(inventory);
     if args.json {
         terminal::print_json(&Listing::new(inventory, &options, &findings))?;

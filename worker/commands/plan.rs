@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use offlink_core::internal::inventory::FileKind;
+use offlink_core::internal::model::FileKind;
 use offlink_core::internal::share::Snapshot;
 use offlink_core::internal::why::{Topic, Why};
 use offlink_core::internal::{findings, render};

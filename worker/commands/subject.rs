@@ -7,9 +7,10 @@ use std::path::Path;
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use offlink_core::RuleSet;
-use offlink_core::internal::command::{Command, decode_text};
+use offlink_core::internal::command::Command;
 use offlink_core::internal::link::Link;
 use offlink_core::internal::share::Snapshot;
+use offlink_core::internal::text::decode;
 
 use super::shim;
 use crate::files::FileSystem;
@@ -77,7 +78,7 @@ fn open_report(from: &str) -> anyhow::Result<Snapshot> {
         return Snapshot::open(&standard_input()?).context("standard input");
     }
     match std::fs::read(from) {
-        Ok(bytes) => Snapshot::open(&decode_text(&bytes)).with_context(|| from.to_owned()),
+        Ok(bytes) => Snapshot::open(&decode(&bytes)).with_context(|| from.to_owned()),
         Err(_) if from.contains("report=") || from.contains("://") => Ok(Snapshot::open(from)?),
         Err(error) => Err(error).with_context(|| format!("{from}: cannot read this report")),
     }
@@ -86,5 +87,5 @@ fn open_report(from: &str) -> anyhow::Result<Snapshot> {
 fn standard_input() -> anyhow::Result<String> {
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-    Ok(decode_text(&bytes))
+    Ok(decode(&bytes).into())
 }

@@ -1,10 +1,11 @@
 //! Packs linked images as each runtime wants them.
 
+use offlink_core::internal::load::Loader;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use offlink_core::RuleSet;
-use offlink_core::internal::inventory::{Depth, Inventory, OffloadKind, UnitKind};
+use offlink_core::internal::model::{Depth, OffloadKind, UnitKind};
 use offlink_core::internal::plan::Job;
 use offlink_core::internal::target::Triple;
 use offlink_core::internal::text::file_name;
@@ -92,8 +93,9 @@ impl Session<'_> {
         let (kind, source) = &self.options.overrides[index];
         let file = self.runner.intermediate(&format!("{}.override-{index}.img", self.output_stem()));
         write(&file, read(source).map_err(|error| refuse(format!("--override-image: {error:#}")))?)?;
-        let mut inventory = Inventory::default();
-        inventory.load(&file, &FileSystem, Depth::Containers);
+        let mut loader = Loader::new(&FileSystem, Depth::Containers);
+        loader.load(&file);
+        let inventory = loader.inventory;
         let own = inventory.images.iter().find(|image| inventory[image.unit].kind == UnitKind::BareImage);
         let (triple, arch) = match (own, kind) {
             (Some(image), _) => (image.triple.as_str(), image.arch.as_str()),

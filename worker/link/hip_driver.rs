@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use offlink_core::internal::inventory::{Definition, Inventory, UnitId};
+use offlink_core::internal::model::{Definition, Inventory, UnitId};
 use offlink_core::internal::plan::Job;
 use offlink_core::internal::target::TargetId;
 

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use md5::{Digest, Md5};
 use offlink_core::RuleSet;
 use offlink_core::internal::command::Meaning;
-use offlink_core::internal::inventory::{ContainerFormat, File, OffloadKind, UnitId, UnitKind};
+use offlink_core::internal::model::{File, OffloadKind, UnitId, UnitKind};
 use offlink_core::internal::protocol::LinkEvent;
 
 use super::Session;
@@ -38,7 +38,7 @@ impl Session<'_> {
     fn is_bundled(&self, unit: UnitId) -> bool {
         self.inventory[unit].image_ids().any(|image| {
             let format = self.inventory.container_of(image).format;
-            matches!(format, ContainerFormat::Bundle { .. } | ContainerFormat::BundleSections)
+            format.is_bundle()
         })
     }
 

@@ -20,8 +20,8 @@ use anyhow::{Context, Result};
 use offlink_core::RuleSet;
 use offlink_core::internal::command::{Command, Program};
 use offlink_core::internal::findings::{diagnostics, predicts_failed_link};
-use offlink_core::internal::inventory::{ImageFormat, Inventory, Stage};
 use offlink_core::internal::link::Link;
+use offlink_core::internal::model::{ImageFormat, Inventory, Stage};
 use offlink_core::internal::plan::{JobInput, Plan, infer_rules};
 use offlink_core::report::{Finding, Severity};
 

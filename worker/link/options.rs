@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use offlink_core::internal::command::{Command, Meaning};
-use offlink_core::internal::inventory::OffloadKind;
+use offlink_core::internal::model::OffloadKind;
 
 use super::refuse;
 use super::system::runner::Mode;

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail};
 use offlink_core::Resolver;
 use offlink_core::internal::command::Command;
-use offlink_core::internal::inventory::{ImageId, Inventory, OffloadKind};
+use offlink_core::internal::model::{ImageId, Inventory, OffloadKind};
 use offlink_core::internal::plan::{Job, Narrowing, Plan, Stop};
 use offlink_core::internal::text::{and_list, count, file_name};
 

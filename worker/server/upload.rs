@@ -1,5 +1,6 @@
 //! Lays uploaded files out for a link that reads nothing else.
 
+use offlink_core::internal::load::Loader;
 use std::cell::RefCell;
 use std::fs;
 use std::io;
@@ -8,8 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use offlink_core::internal::command::Command;
 use offlink_core::internal::confine::confine;
 use offlink_core::internal::explorer::{DroppedFiles, bind_names};
-use offlink_core::internal::inventory::{Depth, FileId, Inventory};
 use offlink_core::internal::link::Link;
+use offlink_core::internal::model::{Depth, FileId};
 use offlink_core::internal::text::{directory_of, join_path, shell_word};
 use offlink_core::{Resolver, Source};
 
@@ -43,11 +44,10 @@ pub fn prepare(folder: &Path, words: &[String], names: &[String]) -> Result<Laun
         names.iter().enumerate().map(|(number, name)| (name.clone(), path_of(folder, number))).collect(),
     );
     let command = Command::from_words(words, &uploads).map_err(|error| error.to_string())?;
-    let mut inventory = Inventory::default();
-    let loaded: DroppedFiles<FileId> = names
-        .iter()
-        .filter_map(|name| Some((name.clone(), inventory.load(name, &uploads, Depth::Symbols)?)))
-        .collect();
+    let mut loader = Loader::new(&uploads, Depth::Symbols);
+    let loaded: DroppedFiles<FileId> =
+        names.iter().filter_map(|name| Some((name.clone(), loader.load(name)?))).collect();
+    let mut inventory = loader.inventory;
     bind_names(&command, &mut inventory, &loaded);
     let link = Link { command, inventory };
     let confined = confine(&link)?;
@@ -58,7 +58,7 @@ pub fn prepare(folder: &Path, words: &[String], names: &[String]) -> Result<Laun
         let dropped = &link.inventory[*file].path;
         let layout =
             Layout { directory: &directory, uploads: &uploads, place, dropped, escape: RefCell::default() };
-        Inventory::default().load(place, &layout, Depth::Containers);
+        Loader::new(&layout, Depth::Containers).load(place);
         if let Some(path) = layout.escape.take() {
             return Err(format!(
                 "{dropped}: this thin archive's member {path} lies outside its folder; make a regular archive"

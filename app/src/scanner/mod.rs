@@ -11,7 +11,7 @@ mod worker;
 use std::borrow::Cow;
 
 use offlink_core::internal::explorer::Scan;
-use offlink_core::internal::inventory::{ImageId, Inventory};
+use offlink_core::internal::model::{ImageId, Inventory};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use client::Scanner;

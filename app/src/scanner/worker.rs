@@ -1,5 +1,7 @@
 //! The scanner's own side.
 
+use offlink_core::internal::load::Payloads;
+use offlink_core::internal::load::deepen;
 use std::cell::{Cell, RefCell};
 use std::io;
 use std::ops::Range;
@@ -8,7 +10,7 @@ use gloo::events::EventListener;
 use js_sys::{Array, Date, Uint8Array};
 use offlink_core::Source;
 use offlink_core::internal::explorer::{DroppedFiles, Scan};
-use offlink_core::internal::inventory::Depth;
+use offlink_core::internal::model::Depth;
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
@@ -59,10 +61,10 @@ fn answer(Request { paths, task }: Request, blobs: Vec<Blob>) -> Reply {
         Task::Scan => Reply::Scanned { scan: Scan::read(&files), memory_bytes: memory_bytes() },
         Task::Deepen(inventory, images) => {
             let mut inventory = inventory.into_owned();
-            inventory.deepen(&files, Depth::Details, &images);
+            deepen(&mut inventory, &files, Depth::Details, &images);
             Reply::Deepened(inventory)
         }
-        Task::Payload(inventory, image) => match inventory.payload(image, &files) {
+        Task::Payload(inventory, image) => match Payloads::new(&files).read(&inventory, image) {
             Ok(bytes) => Reply::Payload(bytes),
             Err(error) => Reply::Failed(error.to_string()),
         },

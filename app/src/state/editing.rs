@@ -2,7 +2,7 @@
 
 use offlink_core::internal::command::Command;
 use offlink_core::internal::explorer::{Analysis, Node, Scan, Selection, Workbench};
-use offlink_core::internal::inventory::Inventory;
+use offlink_core::internal::model::Inventory;
 use offlink_core::internal::share::Snapshot;
 use offlink_core::report::Severity;
 

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use offlink_core::internal::explorer::{Scan, Workbench};
-use offlink_core::internal::inventory::ImageId;
 use offlink_core::internal::listing::extraction_name;
+use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::count;
 
 use super::{App, Msg};

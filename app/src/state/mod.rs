@@ -11,7 +11,7 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use offlink_core::RuleSet;
 use offlink_core::internal::explorer::{Analysis, Edit, Selection, Workbench};
-use offlink_core::internal::inventory::ImageId;
+use offlink_core::internal::model::ImageId;
 use offlink_core::internal::protocol;
 use yew::prelude::*;
 

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 pub use driver::{DeviceStep, is_object_for_hip_driver};
 pub use read::CommandError;
-pub use words::decode as decode_text;
 
 use crate::text::join_path;
 

@@ -1,10 +1,11 @@
 //! Turns what a user typed or pasted into a command.
 
+use crate::text::decode;
 use std::io;
 
 use super::build_log::{self, Invocation};
 use super::{Command, Program, driver, linker, program, words};
-use crate::source::Resolver;
+use crate::load::Resolver;
 use crate::text::join_path;
 
 const MAX_RESPONSE_DEPTH: usize = 32;
@@ -139,7 +140,7 @@ impl Expander<'_> {
         self.budget = self.budget.checked_sub(source.size().max(256)).ok_or_else(too_large)?;
         let mut bytes = vec![0; source.size() as usize];
         source.read_at(0, &mut bytes).map_err(|cause| error(cause.to_string()))?;
-        let text = words::decode(&bytes);
+        let text = decode(&bytes).into_owned();
         if text.contains('\0') {
             return Err(error("it is not text".into()));
         }

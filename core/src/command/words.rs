@@ -3,20 +3,6 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-/// The text of a file, however an editor saved it.
-pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>(),
-        )
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into(),
-    }
-}
-
 /// GNU quoting, where a backslash escapes any character, even inside single quotes.
 pub fn response_file_words(text: &str) -> Vec<String> {
     let mut words = vec![String::new()];
@@ -41,7 +27,7 @@ pub fn response_file_words(text: &str) -> Vec<String> {
 pub fn logical_lines(text: &str) -> Vec<String> {
     let mut lines = vec![String::new()];
     for line in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']) {
-        let line = without_colours(line);
+        let line = anstream::adapter::strip_str(line).to_string();
         let current = lines.last_mut().expect("there is always a line in progress");
         match line.trim_end().strip_suffix('\\') {
             Some(start) => current.push_str(start),
@@ -52,14 +38,6 @@ pub fn logical_lines(text: &str) -> Vec<String> {
         }
     }
     lines
-}
-
-fn without_colours(line: &str) -> String {
-    let mut pieces = line.split("\x1b[");
-    let first = pieces.next().unwrap_or_default();
-    let rest =
-        pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, text)| text));
-    std::iter::once(first).chain(rest).collect()
 }
 
 /// One line as a shell would split it.
@@ -137,13 +115,6 @@ mod tests {
     fn response_files_follow_gnu_quoting() {
         let words = response_file_words("a\\ b 'c d'\r\n\"e\\\"f\"g #h 'i\\'j'");
         assert_eq!(words, ["a b", "c d", "e\"fg", "#h", "i'j"]);
-    }
-
-    #[test]
-    fn byte_order_marks_choose_the_encoding() {
-        for bytes in [&b"\xef\xbb\xbfa\xc3\xa9"[..], b"\xff\xfea\0\xe9\0", b"\xfe\xff\0a\0\xe9"] {
-            assert_eq!(decode(bytes), "aé");
-        }
     }
 
     #[test]

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::inventory::{ImageId, Inventory, Stage, UnitKind};
 use crate::link::Link;
+use crate::model::{ImageId, Inventory, Stage, UnitKind};
 use crate::plan::Plan;
 use crate::report::{Finding, Severity};
 use crate::rules::RuleSet;
-use crate::text::{and_list, byte_size, count, target_label};
+use crate::target::target_label;
+use crate::text::{and_list, byte_size, count};
 use crate::{findings, render};
 
 pub struct Analysis {

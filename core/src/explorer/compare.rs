@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Analysis;
-use crate::inventory::ImageId;
+use crate::model::ImageId;
 use crate::plan::Job;
 use crate::report::Finding;
 use crate::target::Target;

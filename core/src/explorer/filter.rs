@@ -1,6 +1,6 @@
 //! Finds images by file, target or symbol.
 
-use crate::inventory::{Image, Inventory};
+use crate::model::{Image, Inventory};
 use crate::text::demangle;
 
 /// Words that all have to occur, in any case.

@@ -1,7 +1,7 @@
 //! What lights up in the graph when something is selected or pointed at.
 
 use super::{Analysis, Node, Row};
-use crate::inventory::{ImageId, Inventory};
+use crate::model::{ImageId, Inventory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Analysis, Filter};
-use crate::inventory::{FileId, ImageId, Inventory, UnitId, UnitKind};
+use crate::model::{FileId, ImageId, Inventory, UnitId, UnitKind};
 
 /// Up to this many images, everything starts unfolded.
 const FEW_IMAGES: usize = 24;

@@ -6,7 +6,7 @@
 mod analysis;
 mod compare;
 mod draft;
-mod dropped;
+
 mod filter;
 mod focus;
 mod geometry;
@@ -21,10 +21,10 @@ mod svg;
 mod tests;
 mod workbench;
 
+pub use crate::load::DroppedFiles;
 pub use analysis::*;
 pub use compare::*;
 pub use draft::*;
-pub use dropped::*;
 pub use filter::*;
 pub use focus::*;
 pub use geometry::*;

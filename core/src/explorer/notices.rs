@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Analysis, Workbench, is_unrecognised};
-use crate::inventory::FileId;
+use crate::model::FileId;
 use crate::text::and_list;
 
 /// More unrecognised files than this, as in a build folder, share one sentence.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Analysis, Node, Row, target_of};
-use crate::inventory::{FileId, FileKind, ImageId, Inventory, UnitKind};
+use crate::model::{FileId, FileKind, ImageId, Inventory, UnitKind};
 use crate::plan::{Exclusion, Unseen, Verdict};
 use crate::target::Mismatch;
 use crate::text::{byte_size, count, printable};

@@ -1,10 +1,12 @@
 //! What the scanner reads out of the dropped files and posts to the page.
 
+use crate::load::Loader;
+use crate::text::decode;
 use serde::{Deserialize, Serialize};
 
 use super::DroppedFiles;
-use crate::inventory::{Depth, FileId, FileKind, Inventory, UnitKind};
-use crate::source::Source;
+use crate::formats::Source;
+use crate::model::{Depth, FileId, FileKind, Inventory, UnitKind};
 
 /// A response file for 100,000 objects fits; a whole source tree's text is not worth keeping.
 const LONGEST_TEXT: u64 = 8 << 20;
@@ -23,11 +25,12 @@ impl Scan {
     /// Reads all that planning and checking can need, so that neither has to wait for bytes.
     pub fn read<S: Source>(dropped: &DroppedFiles<S>) -> Self {
         let mut scan = Self::default();
+        let mut loader = Loader::new(dropped, Depth::Details);
         let mut room = ALL_TEXTS;
         for (path, source) in dropped.iter() {
-            let Some(file) = scan.inventory.load(path, dropped, Depth::Details) else { continue };
+            let Some(file) = loader.load(path) else { continue };
             scan.files.push((path.into(), file));
-            if is_unrecognised(&scan.inventory, file)
+            if is_unrecognised(&loader.inventory, file)
                 && source.size() <= LONGEST_TEXT.min(room)
                 && let Some(text) = read_text(source)
             {
@@ -35,7 +38,7 @@ impl Scan {
                 scan.texts.push((path.into(), text));
             }
         }
-        scan
+        Self { inventory: loader.inventory, ..scan }
     }
 }
 
@@ -49,5 +52,5 @@ pub fn is_unrecognised(inventory: &Inventory, file: FileId) -> bool {
 fn read_text(source: &impl Source) -> Option<String> {
     let mut bytes = vec![0; usize::try_from(source.size()).ok()?];
     source.read_at(0, &mut bytes).ok()?;
-    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+    Some(decode(&bytes).into_owned()).filter(|text| !text.contains('\0'))
 }

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::Node;
-use crate::inventory::{ImageId, Inventory};
 use crate::listing::{by_target, target_label};
+use crate::model::{ImageId, Inventory};
 
 pub struct SizeBar {
     pub label: String,

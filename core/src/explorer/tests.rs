@@ -5,7 +5,7 @@ use std::rc::Rc;
 use expect_test::expect;
 
 use super::*;
-use crate::inventory::{FileId, ImageId};
+use crate::model::{FileId, ImageId};
 use crate::report::{Finding, Severity};
 use crate::rules::RuleSet;
 

@@ -5,7 +5,7 @@ use super::code::Code;
 use super::draft::{Draft, Effect};
 use super::evidence::Scene;
 use crate::command::Command;
-use crate::inventory::Inventory;
+use crate::model::Inventory;
 use crate::plan;
 use crate::rules::RuleSet;
 use crate::text::and_list;

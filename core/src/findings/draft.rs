@@ -3,10 +3,10 @@
 use super::code::Code;
 use super::evidence::{Ailment, Certainty, Scene, Symptom};
 use super::known_names::is_unit_id;
-use super::phrases::{agree, distinct};
-use crate::inventory::{ImageId, Inventory};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{ImageId, Inventory};
 use crate::report::{Finding, Severity};
+use crate::text::{agree, distinct};
 
 /// What a cause leads to, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -22,7 +22,7 @@ pub use known_names::significant_prefix;
 pub use system_names::may_define as system_may_define;
 
 use crate::command::Command;
-use crate::inventory::{Depth, ImageId, Inventory};
+use crate::model::{Depth, ImageId, Inventory};
 use crate::plan::Plan;
 use crate::report::{Finding, Severity};
 use evidence::Scene;

@@ -1,43 +1,19 @@
 //! The pieces that messages are made of. A list names a few items and counts the rest, so that a
 //! message stays short in a link of any size.
 
-use std::hash::Hash;
-
-use foldhash::{HashMap, HashSet};
+use crate::target::is_wildcard;
+use crate::text::{agree, distinct};
 
 use super::evidence::Scene;
 use super::known_names::target_region;
-use crate::inventory::{FileId, ImageId, UnitId};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{FileId, ImageId, UnitId};
 use crate::target::Family;
-use crate::text::{and_list, demangle, shell_line, target_label};
+use crate::target::target_label;
+use crate::text::{and_list, demangle, shell_line};
 
 const MOST_NAMED: usize = 4;
 const MOST_TARGETS: usize = 12;
-
-/// Each item once, in the order of first appearance.
-pub fn distinct<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = HashSet::default();
-    items.into_iter().filter(|&item| seen.insert(item)).collect()
-}
-
-/// The items of each key, with the keys in the order of first appearance.
-pub fn grouped<T, K: Copy + Eq + Hash>(
-    items: impl IntoIterator<Item = T>,
-    key_of: impl Fn(&T) -> K,
-) -> Vec<(K, Vec<T>)> {
-    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
-    let mut places = HashMap::default();
-    for item in items {
-        let key = key_of(&item);
-        let place = *places.entry(key).or_insert_with(|| {
-            groups.push((key, Vec::new()));
-            groups.len() - 1
-        });
-        groups[place].1.push(item);
-    }
-    groups
-}
 
 /// `a, b, c, d and 7 more`. Only the items that are shown are spelled.
 pub fn few<T>(items: impl IntoIterator<Item = T>, spell: impl Fn(T) -> String) -> String {
@@ -48,11 +24,6 @@ pub fn few<T>(items: impl IntoIterator<Item = T>, spell: impl Fn(T) -> String) -
     )
 }
 
-/// The word that agrees in number with `items`.
-pub fn agree<'a, T>(items: &[T], one: &'a str, several: &'a str) -> &'a str {
-    if items.len() == 1 { one } else { several }
-}
-
 /// Flags or a command to paste into a shell.
 pub fn pasteable<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     format!("`{}`", shell_line(words))
@@ -61,7 +32,7 @@ pub fn pasteable<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
 /// The compiler flags that build for these pairs of triple and target ID.
 pub fn target_flags<'a>(targets: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
     let is_named_by_arch =
-        |&(triple, arch): &(&str, &str)| Family::of(triple) != Family::Cpu && !matches!(arch, "" | "generic");
+        |&(triple, arch): &(&str, &str)| Family::of(triple) != Family::Cpu && !is_wildcard(arch);
     let (by_arch, by_triple): (Vec<_>, Vec<_>) = targets.into_iter().partition(is_named_by_arch);
     let archs = distinct(by_arch.into_iter().map(|(_, arch)| arch));
     let triples = distinct(by_triple.into_iter().map(|(triple, _)| triple));

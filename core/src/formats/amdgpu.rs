@@ -1,29 +1,22 @@
 //! AMDGPU code objects. `e_flags` holds the target, and notes describe the kernels: in MessagePack
 //! from code object version 3, and in YAML before.
 
+use crate::target::Processor;
 use foldhash::HashMap;
+use object::elf::{SymbolSection, SymbolType};
 use rmpv::ValueRef;
 
 use super::elf::{Elf, RawSymbol};
 use super::image::Context;
 use super::region::text;
 use super::{Result, fault};
-use crate::inventory::{Definition, ImageFacts, Kernel, SymbolKind};
+use crate::model::{Definition, ImageFacts, Kernel, SymbolKind};
 
-pub const MACHINE: u16 = 224;
+pub const MACHINE: u16 = object::elf::EM_AMDGPU.0;
 
 const OS_HSA: u8 = 64;
-const STT_KERNEL: u8 = 10;
-const SHN_LDS: u16 = 0xff00;
-
-/// By `e_flags & 0xff`, from 0x20. A dash is a number with no processor.
-const PROCESSORS: &str = "\
-    600 601 700 701 702 703 704 - 801 802 803 810 900 902 904 906 \
-    908 909 90c 1010 1011 1012 1030 1031 1032 1033 602 705 805 1035 1034 90a \
-    940 1100 1013 1150 1103 1036 1101 1102 1200 1250 1151 941 942 - 1201 950 \
-    1310 9-generic 10-1-generic 10-3-generic 11-generic 1152 - 1154 \
-    1153 12-generic 1251 12-5-generic 1172 1170 1171 9-4-generic \
-    - - 11-7-generic 13-generic";
+const STT_KERNEL: SymbolType = SymbolType(10);
+const SHN_LDS: SymbolSection = SymbolSection(0xff00);
 
 fn code_object_version(elf: &Elf) -> Option<u8> {
     elf.abi_version.checked_add(2).filter(|_| elf.os_abi == OS_HSA)
@@ -36,10 +29,9 @@ pub fn target(elf: &Elf) -> (String, String) {
         66 => "mesa3d",
         _ => "unknown",
     };
-    let number = elf.flags as usize & 0xff;
-    let known = number.checked_sub(0x20).and_then(|index| PROCESSORS.split(' ').nth(index));
-    let mut arch = match known.filter(|&name| name != "-") {
-        Some(name) => format!("gfx{name}"),
+    let number = elf.flags as u8;
+    let mut arch = match Processor::of_elf_number(number) {
+        Some(processor) => processor.name.into(),
         None if number == 0 => String::new(),
         None => format!("unknown-{number:#x}"),
     };
@@ -54,12 +46,6 @@ pub fn target(elf: &Elf) -> (String, String) {
         }
     }
     (format!("amdgcn-amd-{system}"), arch)
-}
-
-/// The wavefront size of code that does not ask for one.
-pub fn default_wavefront_size(processor: &str) -> Option<u8> {
-    let name = processor.strip_prefix("gfx")?;
-    Some(if name.starts_with('1') { 32 } else { 64 })
 }
 
 /// The one value that all agree on.

@@ -2,11 +2,12 @@
 //! size, ID); a compressed one wraps a whole binary bundle; a text one brackets each part with
 //! comments. In an object each entry may instead be a section, named by the magic and the ID.
 
-use super::compression::{self, Codec};
+use super::compression;
 use super::image::Packed;
 use super::region::{Fields, Region, text};
 use super::{Result, ensure, fault};
-use crate::inventory::{Encoding, OffloadKind};
+use crate::model::Codec;
+use crate::model::{Encoding, OffloadKind};
 
 pub const MAGIC: &str = "__CLANG_OFFLOAD_BUNDLE__";
 const ENTRY_SIZE: u64 = 24;

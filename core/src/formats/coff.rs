@@ -1,7 +1,6 @@
 //! COFF objects and PE images as host files, read by the `object` crate on demand.
 
 use foldhash::HashMap;
-use object::read::{ReadCache, ReadCacheOps};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionFlags};
 
 use super::Result;
@@ -9,7 +8,8 @@ use super::entries::{self, Layout};
 use super::host::{DeviceSection, Holds};
 use super::image::Context;
 use super::region::{Fields, Region, text};
-use crate::inventory::{Binding, Definition, HostFacts, OffloadSection, Symbol, SymbolKind};
+use super::tables::{Tables, tables};
+use crate::model::{Binding, Definition, HostFacts, OffloadSection, Symbol, SymbolKind};
 
 const IMAGE_SCN_LNK_COMDAT: u32 = 0x1000;
 
@@ -21,44 +21,17 @@ pub fn starts(head: &[u8]) -> bool {
     is_plain || is_big
 }
 
-struct Cursor<'a> {
-    region: Region<'a>,
-    position: u64,
-}
-
-impl ReadCacheOps for Cursor<'_> {
-    fn len(&mut self) -> std::result::Result<u64, ()> {
-        Ok(self.region.size())
-    }
-
-    fn seek(&mut self, position: u64) -> std::result::Result<u64, ()> {
-        self.position = position;
-        Ok(position)
-    }
-
-    fn read(&mut self, buffer: &mut [u8]) -> std::result::Result<usize, ()> {
-        let bytes = self.region.after(self.position).first(buffer.len() as u64).bytes().map_err(drop)?;
-        buffer[..bytes.len()].copy_from_slice(&bytes);
-        self.position += bytes.len() as u64;
-        Ok(bytes.len())
-    }
-
-    fn read_exact(&mut self, buffer: &mut [u8]) -> std::result::Result<(), ()> {
-        (self.read(buffer)? == buffer.len()).then_some(()).ok_or(())
-    }
-}
-
-type File<'data, 'a> = object::File<'data, &'data ReadCache<Cursor<'a>>>;
-type Section<'data, 'file, 'a> = object::Section<'data, 'file, &'data ReadCache<Cursor<'a>>>;
+type File<'data, 'a> = object::File<'data, &'data Tables<'a>>;
+type Section<'data, 'file, 'a> = object::Section<'data, 'file, &'data Tables<'a>>;
 
 pub struct Coff<'a> {
     region: Region<'a>,
-    cache: ReadCache<Cursor<'a>>,
+    cache: Tables<'a>,
 }
 
 impl<'a> Coff<'a> {
     pub fn new(region: Region<'a>) -> Self {
-        Self { region, cache: ReadCache::new(Cursor { region, position: 0 }) }
+        Self { region, cache: tables(region) }
     }
 
     fn data(&self, section: &Section) -> Result<Region<'a>> {

@@ -3,32 +3,16 @@
 use std::fmt::Display;
 use std::ops::Range;
 
+use crate::model::Codec;
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
-use serde::{Deserialize, Serialize};
 
 use super::reader::{buffer_of, room_for};
 use super::region::{Fields, Region};
 use super::{Fault, Result, ensure, fault};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Codec {
-    Zlib,
-    Zstd,
-    /// One raw block, with no frame.
-    Lz4,
-}
-
 impl Codec {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Zlib => "zlib",
-            Self::Zstd => "zstd",
-            Self::Lz4 => "lz4",
-        }
-    }
-
     fn corrupt(self, error: impl Display) -> Fault {
         fault!("its {} data is corrupt ({error})", self.name())
     }

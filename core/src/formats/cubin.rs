@@ -2,16 +2,17 @@
 //! are kept in lists of attributes.
 
 use foldhash::HashMap;
+use object::elf::SymbolType;
 
 use super::elf::{Elf, RawSymbol};
 use super::image::{Context, producer_in};
 use super::region::Fields;
 use super::{Result, ptx};
-use crate::inventory::{Definition, ImageFacts, Kernel, SymbolKind};
+use crate::model::{Definition, ImageFacts, Kernel, SymbolKind};
 
-pub const MACHINE: u16 = 190;
+pub const MACHINE: u16 = object::elf::EM_CUDA.0;
 
-const STT_VARIABLE: u8 = 13;
+const STT_VARIABLE: SymbolType = SymbolType(13);
 const STO_KERNEL: u8 = 0x10;
 const STO_SPACE: u8 = 0xe0;
 const STO_SHARED: u8 = 0x40;

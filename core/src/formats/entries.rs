@@ -5,7 +5,7 @@
 
 use super::image::Context;
 use super::{Result, offload_binary};
-use crate::inventory::{Entry, HostFacts, OffloadKind, OffloadSection};
+use crate::model::{Entry, HostFacts, OffloadKind, OffloadSection};
 
 /// If the section is an entry table, the kind that its name implies. Partial links append a hash
 /// to the name, and COFF a `$` suffix.

@@ -1,11 +1,11 @@
 //! NVIDIA's fatbin: a 16-byte header, then entries that each have a header of their own size and a
 //! payload. NVIDIA publishes no layout, so unknown kinds and flags are passed over.
 
-use super::compression::Codec;
+use crate::model::Codec;
 use super::image::Packed;
 use super::region::{Fields, Region};
-use super::{Result, ensure, ptx};
-use crate::inventory::{Encoding, ImageFormat, OffloadKind};
+use super::{Result, Unpacked, ensure, limits, ptx};
+use crate::model::{Encoding, ImageFormat, OffloadKind};
 
 pub const MAGIC: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();
 const HEADER_SIZE: u64 = 16;
@@ -17,14 +17,19 @@ const ZSTD: u64 = 0x8000;
 const SUFFIX_A: u64 = 0x10_0000;
 const SUFFIX_F: u64 = 0x20_0000;
 
-pub struct Fatbin<'a> {
+pub fn read(data: Region) -> Result<Unpacked> {
+    let fatbin = Fatbin::open(data)?;
+    Ok(Unpacked { size: fatbin.size, images: fatbin.take(limits::PARTS as usize).collect() })
+}
+
+struct Fatbin<'a> {
     /// With its header.
-    pub size: u64,
+    size: u64,
     entries: Region<'a>,
 }
 
 impl<'a> Fatbin<'a> {
-    pub fn open(data: Region<'a>) -> Result<Self> {
+    fn open(data: Region<'a>) -> Result<Self> {
         let header = data.read(0, HEADER_SIZE, "the fatbin's header")?;
         let header_size = u64::from(header.u16_at(6));
         ensure!(header_size >= HEADER_SIZE, "the fatbin's header claims only {header_size} bytes");

@@ -1,6 +1,6 @@
 //! Builds [`Uses`] from references among nodes, only some of which are symbols.
 
-use crate::inventory::Uses;
+use crate::model::Uses;
 
 /// Nodes below `symbol_count` are the symbols. The others only pass references on.
 pub struct Graph {

@@ -3,7 +3,7 @@
 use super::Result;
 use super::bundle;
 use super::region::Region;
-use crate::inventory::{Encoding, Stage};
+use crate::model::{Encoding, Stage};
 
 pub const OFFLOADING: &str = ".llvm.offloading";
 

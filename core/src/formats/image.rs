@@ -4,11 +4,9 @@ use super::bitcode::{Bitcode, BlockCache};
 use super::elf::Elf;
 use super::magic::Magic;
 use super::region::{Region, text};
-use super::{Result, amdgpu, cubin, elf, ptx, spirv};
-use crate::inventory::{
-    Definition, Depth, Encoding, ImageFacts, ImageFormat, Kernel, OffloadKind, SymbolKind,
-};
-use crate::names::{Name, Names};
+use super::{IMAGE_READERS, Result, amdgpu, cubin, elf};
+use crate::model::{Definition, Depth, Encoding, ImageFacts, ImageFormat, Kernel, OffloadKind, SymbolKind};
+use crate::model::{Name, Names};
 
 /// An image as its container describes it.
 pub struct Packed<'a> {
@@ -53,8 +51,7 @@ pub fn target(payload: Region, magic: Magic) -> Result<(String, String)> {
         Magic::Elf { machine: amdgpu::MACHINE, .. } => Ok(amdgpu::target(&Elf::parse(payload)?)),
         Magic::Elf { machine: cubin::MACHINE, .. } => cubin::target(&Elf::parse(payload)?),
         Magic::Bitcode => Bitcode::parse(&payload.bytes()?, &mut BlockCache::default())?.target(),
-        Magic::Ptx => Ok(ptx::target(&payload.bytes()?)),
-        Magic::Spirv => spirv::target(&payload.bytes()?),
+        Magic::Image(reader) => (IMAGE_READERS[reader].target)(&payload.bytes()?),
         _ => Ok(Default::default()),
     }
 }
@@ -63,8 +60,7 @@ pub fn facts(payload: Region, magic: Magic, context: &mut Context) -> Result<Ima
     let mut facts = match magic {
         Magic::Elf { .. } => elf::image_facts(payload, context)?,
         Magic::Bitcode => Bitcode::parse(&payload.bytes()?, context.blocks)?.image_facts(context)?,
-        Magic::Ptx => ptx::facts(&payload.bytes()?, context)?,
-        Magic::Spirv => spirv::facts(&payload.bytes()?, context)?,
+        Magic::Image(reader) => (IMAGE_READERS[reader].facts)(&payload.bytes()?, context)?,
         _ => ImageFacts::default(),
     };
     facts.depth = context.depth;

@@ -1,8 +1,8 @@
 //! Tells formats apart by content, since file names and kind fields mislead.
 
 use super::region::{Fields, Region};
-use super::{Result, amdgpu, bitcode, bundle, coff, cubin, fatbin, offload_binary, ptx, spirv};
-use crate::inventory::ImageFormat;
+use super::{CONTAINER_READERS, IMAGE_READERS, Result, amdgpu, bitcode, bundle, coff, cubin, offload_binary};
+use crate::model::ImageFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Magic {
@@ -19,9 +19,10 @@ pub enum Magic {
     OffloadBinary,
     Bundle,
     CompressedBundle,
-    Fatbin,
-    Spirv,
-    Ptx,
+    /// By its place in [`CONTAINER_READERS`].
+    Container(usize),
+    /// By its place in [`IMAGE_READERS`].
+    Image(usize),
     Text,
     /// Nothing that is read here, with what it seems to be.
     Foreign(&'static str),
@@ -42,9 +43,14 @@ impl Magic {
     pub fn of(region: Region) -> Result<Self> {
         // A licence may come before PTX's first directive.
         const LONGEST_PREAMBLE: u64 = 64 << 10;
-        let magic = Self::of_head(&region.first(64).bytes()?);
-        let is_ptx = magic == Self::Text && ptx::starts(&region.first(LONGEST_PREAMBLE).bytes()?);
-        Ok(if is_ptx { Self::Ptx } else { magic })
+        match Self::of_head(&region.first(64).bytes()?) {
+            Self::Text => Ok(Self::of_image(&region.first(LONGEST_PREAMBLE).bytes()?).unwrap_or(Self::Text)),
+            magic => Ok(magic),
+        }
+    }
+
+    fn of_image(head: &[u8]) -> Option<Self> {
+        IMAGE_READERS.iter().position(|reader| (reader.starts)(head)).map(Self::Image)
     }
 
     fn of_head(head: &[u8]) -> Self {
@@ -61,11 +67,12 @@ impl Magic {
             _ if head.starts_with(b"!<arch>\n") => Self::Archive { thin: false },
             _ if head.starts_with(b"!<thin>\n") => Self::Archive { thin: true },
             _ if head.starts_with(bundle::MAGIC.as_bytes()) => Self::Bundle,
-            _ if head.starts_with(&fatbin::MAGIC) => Self::Fatbin,
-            _ if spirv::starts(head) => Self::Spirv,
+            _ if let Some(reader) = CONTAINER_READERS.iter().position(|it| head.starts_with(it.magic)) => {
+                Self::Container(reader)
+            }
+            _ if let Some(image) = Self::of_image(head) => image,
             _ if coff::starts(head) => Self::Coff,
-            // PTX may end in NULs.
-            _ if ptx::starts(head) || head.iter().all(is_text) => Self::Text,
+            _ if head.iter().all(is_text) => Self::Text,
             [b'C', b'C', b'O', b'B', ..] => Self::CompressedBundle,
             [b'M', b'Z', ..] => Self::Pe,
             _ => {
@@ -80,8 +87,7 @@ impl Magic {
             Self::Elf { machine: cubin::MACHINE, .. } => ImageFormat::Cubin,
             Self::Elf { .. } => ImageFormat::Elf,
             Self::Bitcode => ImageFormat::Bitcode,
-            Self::Ptx => ImageFormat::Ptx,
-            Self::Spirv => ImageFormat::Spirv,
+            Self::Image(reader) => IMAGE_READERS[reader].format,
             _ => ImageFormat::Unknown,
         }
     }
@@ -95,7 +101,7 @@ impl Magic {
     }
 
     pub fn is_container(self) -> bool {
-        matches!(self, Self::OffloadBinary | Self::Bundle | Self::CompressedBundle | Self::Fatbin)
+        matches!(self, Self::OffloadBinary | Self::Bundle | Self::CompressedBundle | Self::Container(_))
     }
 }
 
@@ -103,11 +109,12 @@ impl Magic {
 pub fn find_container(mut data: Region) -> Option<Region> {
     const STRIDE: u64 = 64 << 10;
     let compressed = [1, 2, 3].map(|version| [b'C', b'C', b'O', b'B', version, 0]);
-    let others = [&offload_binary::MAGIC[..], &fatbin::MAGIC, bundle::MAGIC.as_bytes()];
+    let others = [&offload_binary::MAGIC[..], bundle::MAGIC.as_bytes()].into_iter();
+    let others = others.chain(CONTAINER_READERS.iter().map(|reader| reader.magic));
     let mut stride = 256;
     while !data.is_empty() {
         let bytes = data.first(stride + bundle::MAGIC.len() as u64).bytes().ok()?;
-        let magics = others.into_iter().chain(compressed.iter().map(|magic| &magic[..]));
+        let magics = others.clone().chain(compressed.iter().map(|magic| &magic[..]));
         let found = magics.filter_map(|magic| memchr::memmem::find(&bytes, magic)).min();
         if let Some(offset) = found.filter(|&offset| offset as u64 <= stride) {
             return Some(data.after(offset as u64));

@@ -1,29 +1,83 @@
 //! A reader for each file format. They distrust every length, read no more than they need, and
-//! return plain data; [`inventory`](crate::inventory) puts them together.
+//! return plain data, which `load` puts together.
+//!
+//! The `object` crate reads ELF and COFF. Two readers are our own although crates exist. No crate
+//! reads [`bitcode`] lazily, without LLVM and as WebAssembly. And `object` gives up on an
+//! [`archive`] at its first broken header, where the members after it still have to be listed.
 
-pub(crate) mod amdgpu;
-pub(crate) mod archive;
-pub(crate) mod bitcode;
-pub(crate) mod bundle;
-pub(crate) mod coff;
-pub(crate) mod compression;
-pub(crate) mod cubin;
-pub(crate) mod elf;
-pub(crate) mod entries;
-pub(crate) mod fatbin;
+pub mod amdgpu;
+pub mod archive;
+pub mod bitcode;
+pub mod bundle;
+pub mod coff;
+pub mod compression;
+pub mod cubin;
+pub mod elf;
+pub mod entries;
 mod fault;
-pub(crate) mod graph;
-pub(crate) mod host;
-pub(crate) mod image;
+pub mod graph;
+pub mod host;
+pub mod image;
 pub mod limits;
-pub(crate) mod magic;
-pub(crate) mod offload_binary;
-pub(crate) mod ptx;
-pub(crate) mod reader;
-pub(crate) mod region;
-pub(crate) mod script;
-pub(crate) mod spirv;
+pub mod magic;
+pub mod offload_binary;
+pub mod reader;
+pub mod region;
+pub mod script;
+mod source;
+mod tables;
 
-pub use compression::Codec;
 pub use fault::Fault;
 pub(crate) use fault::{Result, ensure, fault};
+pub use source::Source;
+
+use crate::model::{ContainerFormat, ImageFacts, ImageFormat, device_formats};
+use image::{Context, Packed};
+use region::Region;
+
+/// The reader of an image format that holds only device code.
+pub struct ImageReader {
+    pub format: ImageFormat,
+    /// Given at least the first 64 bytes, and for text the first 64 KiB.
+    pub starts: fn(&[u8]) -> bool,
+    /// The triple and the target ID that the image states itself.
+    pub target: fn(&[u8]) -> Result<(String, String)>,
+    pub facts: fn(&[u8], &mut Context) -> Result<ImageFacts>,
+}
+
+/// The reader of a container format that holds only device code.
+pub struct ContainerReader {
+    pub format: ContainerFormat,
+    pub magic: &'static [u8],
+    pub read: fn(Region) -> Result<Unpacked>,
+}
+
+/// The container that starts a region.
+pub struct Unpacked<'a> {
+    pub size: u64,
+    pub images: Vec<Result<Packed<'a>>>,
+}
+
+macro_rules! readers {
+    (
+        images { $($image:ident $image_reader:ident $image_name:literal $extension:literal,)* }
+        containers { $($container:ident $container_reader:ident $container_name:literal $plural:literal,)* }
+    ) => {
+        $(pub mod $image_reader;)*
+        $(pub mod $container_reader;)*
+
+        pub static IMAGE_READERS: &[ImageReader] = &[$(ImageReader {
+            format: ImageFormat::$image,
+            starts: $image_reader::starts,
+            target: $image_reader::target,
+            facts: $image_reader::facts,
+        },)*];
+
+        pub static CONTAINER_READERS: &[ContainerReader] = &[$(ContainerReader {
+            format: ContainerFormat::$container,
+            magic: &$container_reader::MAGIC,
+            read: $container_reader::read,
+        },)*];
+    };
+}
+device_formats!(readers);

@@ -4,7 +4,7 @@
 use super::image::Packed;
 use super::region::{Fields, Region, text};
 use super::{Result, ensure};
-use crate::inventory::OffloadKind;
+use crate::model::OffloadKind;
 use crate::target::Family;
 
 pub const MAGIC: [u8; 4] = [0x10, 0xff, 0x10, 0xad];

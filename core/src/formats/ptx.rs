@@ -7,7 +7,7 @@ use super::graph::Graph;
 use super::image::{Context, producer_in};
 use super::region::{string_at, text};
 use super::{Result, fault};
-use crate::inventory::{Binding, Definition, ImageFacts, Symbol, SymbolKind};
+use crate::model::{Binding, Definition, ImageFacts, Symbol, SymbolKind};
 
 pub fn triple(is_64_bit: bool) -> &'static str {
     if is_64_bit { "nvptx64-nvidia-cuda" } else { "nvptx-nvidia-cuda" }
@@ -54,16 +54,17 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
+pub fn target(bytes: &[u8]) -> Result<(String, String)> {
+    let head: Vec<&[u8]> = Tokens::new(bytes).take(32).collect();
+    let arch = head.iter().find(|token| token.starts_with(b"sm_") || token.starts_with(b"compute_"));
+    let is_64_bit = head.windows(2).any(|pair| pair[0] == b".address_size" && pair[1] == b"64");
+    Ok((triple(is_64_bit).into(), arch.map(|arch| text(arch).replace("compute_", "sm_")).unwrap_or_default()))
+}
+
 pub fn starts(bytes: &[u8]) -> bool {
     Tokens::new(bytes).next() == Some(b".version")
 }
 
-pub fn target(bytes: &[u8]) -> (String, String) {
-    let head: Vec<&[u8]> = Tokens::new(bytes).take(32).collect();
-    let arch = head.iter().find(|token| token.starts_with(b"sm_") || token.starts_with(b"compute_"));
-    let is_64_bit = head.windows(2).any(|pair| pair[0] == b".address_size" && pair[1] == b"64");
-    (triple(is_64_bit).into(), arch.map(|arch| text(arch).replace("compute_", "sm_")).unwrap_or_default())
-}
 
 struct Parser<'a, 'b, 'c> {
     tokens: Tokens<'a>,

@@ -7,7 +7,7 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use super::{Result, fault, limits};
-use crate::source::Source;
+use crate::formats::Source;
 use crate::text::byte_size;
 
 const SMALLEST_WINDOW: u64 = 16 << 10;

@@ -1,12 +1,14 @@
 //! A checked range of a file, or of bytes decoded from one. It knows where it came from, so that
 //! whatever is found in it can be reported and read again.
 
-use std::borrow::Cow;
+pub use crate::text::from_os_bytes as text;
+
 use std::fmt::Display;
 
 use super::reader::{Bytes, LARGEST_WINDOW, Reader};
-use super::{Codec, Fault, Result, compression, ensure, fault, limits};
-use crate::inventory::{Encoding, Location};
+use super::{Fault, Result, compression, ensure, fault, limits};
+use crate::model::Codec;
+use crate::model::{Encoding, Location};
 use crate::text::byte_size;
 
 pub struct Decoded {
@@ -178,11 +180,6 @@ impl<'a> Region<'a> {
         };
         Ok(Decoded { bytes, origin: self.location().decoded(encoding) })
     }
-}
-
-pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    // The strict check is much faster than the lossy one, and nearly always passes.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// The string at `offset` of a table of NUL-ended strings.

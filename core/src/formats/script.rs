@@ -1,7 +1,7 @@
 //! Linker scripts, as far as they name inputs: `INPUT(…)` and `GROUP(…)`, with `AS_NEEDED(…)`
 //! inside them. Distributions install such scripts under the names of libraries.
 
-use crate::inventory::ScriptList;
+use crate::model::ScriptList;
 
 const COMMANDS: &str = "ASSERT ENTRY EXTERN FORCE_COMMON_ALLOCATION GROUP HIDDEN INCLUDE INPUT INSERT \
     MEMORY NOCROSSREFS OUTPUT OUTPUT_ARCH OUTPUT_FORMAT OVERWRITE_SECTIONS PHDRS PROVIDE PROVIDE_HIDDEN \
@@ -45,7 +45,7 @@ fn tokens(mut text: &str) -> impl Iterator<Item = Token<'_>> {
 /// The lists of inputs, or `None` if the text is no linker script.
 pub fn parse(text: &str) -> Option<Vec<ScriptList>> {
     use Token::{Mark, Quoted, Word};
-    let text = text.trim_start_matches('\u{feff}');
+
     let is_command = |word| COMMANDS.split(' ').any(|command| command == word);
     match tokens(text).take(4).collect::<Vec<_>>()[..] {
         [Word("INCLUDE"), ..] | [Word(_), Word("="), Word(_), Mark(';')] => {}

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::image::Context;
 use super::region::{Fields, string_at};
 use super::{Result, ensure};
-use crate::inventory::{Binding, Definition, ImageFacts, Symbol, SymbolKind};
+use crate::model::{Binding, Definition, ImageFacts, Symbol, SymbolKind};
 
 const MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;

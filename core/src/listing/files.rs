@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::formats::host::Holds;
-use crate::inventory::{
-    ContainerFormat, FileId, FileKind, ImageId, Inventory, Stage, Unit, UnitId, UnitKind,
-};
+use crate::model::{ContainerFormat, FileId, FileKind, ImageId, Inventory, Stage, Unit, UnitId, UnitKind};
 use crate::text::{and_list, count};
 
 pub fn images_of(inventory: &Inventory, file: FileId) -> Vec<ImageId> {
@@ -22,17 +20,6 @@ pub fn is_readable(inventory: &Inventory, file: FileId) -> bool {
             !inventory[file].unit_ids().any(is_lost)
         }
         FileKind::Archive { .. } | FileKind::Script(_) => true,
-    }
-}
-
-pub fn container_name(format: ContainerFormat) -> &'static str {
-    match format {
-        ContainerFormat::OffloadBinary { .. } => "offload-binary",
-        ContainerFormat::Bundle { compressed: false } => "bundle",
-        ContainerFormat::Bundle { compressed: true } => "compressed-bundle",
-        ContainerFormat::BundleSections => "bundle-sections",
-        ContainerFormat::Fatbin => "fatbin",
-        ContainerFormat::None => "none",
     }
 }
 
@@ -69,15 +56,10 @@ fn contents(inventory: &Inventory, images: &[ImageId]) -> String {
     containers.dedup();
     let mut numbers = BTreeMap::new();
     for container in containers {
-        let nouns = match inventory[container].format {
-            ContainerFormat::OffloadBinary { .. } => ["offload binary", "offload binaries"],
-            ContainerFormat::Bundle { compressed: false } => ["bundle", "bundles"],
-            ContainerFormat::Bundle { compressed: true } => ["compressed bundle", "compressed bundles"],
-            ContainerFormat::BundleSections => ["set of bundle sections", "sets of bundle sections"],
-            ContainerFormat::Fatbin => ["fatbin", "fatbins"],
-            ContainerFormat::None => continue,
-        };
-        *numbers.entry(nouns).or_insert(0) += 1;
+        let format = inventory[container].format;
+        if format != ContainerFormat::None {
+            *numbers.entry(format.nouns()).or_insert(0) += 1;
+        }
     }
     let phrases =
         numbers.iter().map(|(nouns, &number)| format!("{number} {}", nouns[usize::from(number != 1)]));

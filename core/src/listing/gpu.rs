@@ -7,9 +7,7 @@ use std::str::FromStr;
 use foldhash::HashSet;
 
 use super::{by_target, target_label};
-use crate::inventory::{
-    ContainerFormat, Image, ImageFormat, ImageId, Inventory, OffloadKind, Stage, UnitKind,
-};
+use crate::model::{ContainerFormat, Image, ImageFormat, ImageId, Inventory, OffloadKind, Stage, UnitKind};
 use crate::target::{
     Family, Feature, Features, Fit, Sm, SmScope, Target, TargetId, TargetIdError, generic_family,
     supports_feature,
@@ -127,8 +125,10 @@ impl Gpu {
             // A device has everything that its `a` and `f` targets ask for.
             let device = Target::new(&image.triple, &format!("sm_{}a", sm.number));
             let format = if is_machine_code { ImageFormat::Cubin } else { ImageFormat::Ptx };
-            let fit =
-                own.processor_fit(format, &device).ok().filter(|_| own.triple.family() == Family::Nvptx)?;
+            let fit = own
+                .processor_fit(format.form(), &device)
+                .ok()
+                .filter(|_| own.triple.family() == Family::Nvptx)?;
             let scope = Sm::parse(&own.id.processor).map_or(SmScope::Portable, |own| own.scope);
             return Some((!is_machine_code, fit, Reverse(scope as usize)));
         }

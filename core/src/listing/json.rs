@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::{Options, container_name, describe_file, images_of, is_readable, stage_name};
-use crate::inventory::{self, Binding, Definition, FileId, ImageId, Inventory, SymbolKind, Visibility};
+use super::{Options, describe_file, images_of, is_readable, stage_name};
+use crate::model::{self, Binding, Definition, FileId, ImageId, Inventory, SymbolKind, Visibility};
 use crate::report::{self, Finding};
 use crate::text::demangle;
 
@@ -122,7 +122,7 @@ impl<'a> Image<'a> {
         let facts = &image.facts;
         Self {
             common: report::Image::of(inventory, id),
-            container: container_name(container.format),
+            container: container.format.name(),
             stage: stage_name(container.stage),
             section: container.section.as_deref(),
             offset: image.location.offset,
@@ -141,7 +141,7 @@ impl<'a> Image<'a> {
 }
 
 impl<'a> Symbol<'a> {
-    pub fn of(inventory: &'a Inventory, symbol: &inventory::Symbol) -> Self {
+    pub fn of(inventory: &'a Inventory, symbol: &model::Symbol) -> Self {
         Self {
             name: &inventory.names[symbol.name],
             kind: match symbol.kind {
@@ -171,7 +171,7 @@ impl<'a> Symbol<'a> {
 }
 
 impl<'a> Kernel<'a> {
-    fn of(inventory: &'a Inventory, kernel: &inventory::Kernel) -> Self {
+    fn of(inventory: &'a Inventory, kernel: &model::Kernel) -> Self {
         let name = &inventory.names[kernel.name];
         Self {
             name,

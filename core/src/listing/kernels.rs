@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::{by_target, target_label};
-use crate::inventory::{ImageFormat, ImageId, Inventory, Kernel};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{ImageFormat, ImageId, Inventory, Kernel};
 use crate::text::{byte_size, demangle};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,7 +23,7 @@ pub struct KernelRow {
     pub cells: Vec<Option<(ImageId, Kernel)>>,
 }
 
-/// The images have to be read to [`Depth::Details`](crate::inventory::Depth::Details).
+/// The images have to be read to [`Depth::Details`](crate::model::Depth::Details).
 pub fn kernel_matrix(inventory: &Inventory, images: &[ImageId]) -> KernelMatrix {
     let mut matrix = KernelMatrix::default();
     let mut columns = HashMap::default();

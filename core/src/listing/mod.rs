@@ -17,7 +17,7 @@ pub use naming::*;
 pub use targets::*;
 pub use terminal::text;
 
-use crate::inventory::Depth;
+use crate::model::Depth;
 
 /// What to show besides the summary.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 //! Which images to extract, and under what names.
 
-use crate::inventory::{Image, ImageFormat, ImageId, Inventory};
+use crate::model::{Image, ImageFormat, ImageId, Inventory};
 use crate::target::{Family, TargetId};
 use crate::text::file_name;
 
@@ -32,13 +32,7 @@ pub fn extraction_name(inventory: &Inventory, id: ImageId) -> (String, &'static 
     ];
     let extension = match image.format {
         ImageFormat::Elf if Family::of(&image.triple) == Family::Amdgpu => "co",
-        ImageFormat::Elf => "elf",
-        ImageFormat::Cubin => "cubin",
-        ImageFormat::Bitcode => "bc",
-        ImageFormat::Ptx => "ptx",
-        ImageFormat::Spirv => "spv",
-        ImageFormat::LtoIr => "ltoir",
-        ImageFormat::Unknown => "bin",
+        format => format.extension(),
     };
     (parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("."), extension)
 }

@@ -1,9 +1,9 @@
 //! Images grouped by what they run on.
 
-use foldhash::HashMap;
+use crate::text::grouped;
 
 use super::stage_name;
-use crate::inventory::{Image, ImageFormat, ImageId, Inventory, OffloadKind, Stage};
+use crate::model::{Image, ImageFormat, ImageId, Inventory, OffloadKind, Stage};
 
 /// The images that are alike in everything but their code.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub struct TargetGroup {
 /// The target ID, or the triple if there is no ID. PTX and LTO-IR are marked, because they sit
 /// beside cubins of the same SM.
 pub fn target_label(image: &Image) -> String {
-    let name = crate::text::target_label(&image.triple, &image.arch);
+    let name = crate::target::target_label(&image.triple, &image.arch);
     match image.format {
         ImageFormat::Ptx | ImageFormat::LtoIr => format!("{name} ({})", image.format.name()),
         _ => name.into(),
@@ -48,26 +48,22 @@ fn age_order(arch: &str) -> (&str, u64) {
 
 /// Groups by triple, then from the oldest processor to the newest.
 pub fn by_target(inventory: &Inventory, images: &[ImageId]) -> Vec<TargetGroup> {
-    let mut groups: Vec<TargetGroup> = Vec::new();
-    let mut indices = HashMap::default();
-    for &id in images {
-        let Image { triple, arch, format, kind, size, .. } = &inventory[id];
-        let stage = inventory.container_of(id).stage;
-        let index = *indices.entry((triple, arch, format, kind, stage_name(stage))).or_insert(groups.len());
-        if index == groups.len() {
-            let (triple, arch) = (triple.clone(), arch.clone());
-            groups.push(TargetGroup {
-                triple,
-                arch,
-                format: *format,
-                kind: *kind,
-                stage,
-                images: Vec::new(),
-                size: 0,
-            });
-        }
-        groups[index].images.push(id);
-        groups[index].size = groups[index].size.saturating_add(*size);
+    let likeness = |&id: &ImageId| {
+        let Image { triple, arch, format, kind, .. } = &inventory[id];
+        (triple, arch, *format, *kind, inventory.container_of(id).stage)
+    };
+    let mut groups = Vec::new();
+    for ((triple, arch, format, kind, stage), images) in grouped(images.iter().copied(), likeness) {
+        let size = images.iter().fold(0, |sum, &image| inventory[image].size.saturating_add(sum));
+        groups.push(TargetGroup {
+            triple: triple.clone(),
+            arch: arch.clone(),
+            format,
+            kind,
+            stage,
+            images,
+            size,
+        });
     }
     groups.sort_by(|a, b| order(a).cmp(&order(b)));
     groups

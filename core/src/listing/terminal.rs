@@ -1,14 +1,14 @@
 //! What `offlink list` prints, with `anstyle` codes.
 
+use crate::text::grouped;
 use anstyle::{AnsiColor, Style};
-use foldhash::HashMap;
 
 use super::json::Symbol;
 use super::{
-    Gpu, GpuVerdict, Options, by_target, container_name, describe_file, images_of, is_readable,
-    kernel_matrix, resources, stage_name, target_label,
+    Gpu, GpuVerdict, Options, by_target, describe_file, images_of, is_readable, kernel_matrix, resources,
+    stage_name, target_label,
 };
-use crate::inventory::{ImageId, Inventory};
+use crate::model::{ImageId, Inventory};
 use crate::text::{and_list, byte_size, count, demangle, printable};
 
 const BOLD: Style = Style::new().bold();
@@ -101,7 +101,7 @@ fn each_image(inventory: &Inventory, images: &[ImageId]) -> String {
             member(inventory, id),
             target_label(image),
             image.format.name().into(),
-            container_name(inventory.container_of(id).format).into(),
+            inventory.container_of(id).format.name().into(),
             image.location.offset.to_string(),
             byte_size(image.size),
             image.location.codec().map_or("", |codec| codec.name()).into(),
@@ -142,24 +142,13 @@ fn kernels(inventory: &Inventory, images: &[ImageId]) -> String {
             Some((image, kernel)) => resources(kernel, inventory[*image].format),
             None => "missing".into(),
         });
-        let lines = gathered(needs.zip(matrix.targets.iter().map(String::as_str)));
-        out += &table("    ", [""; 2], lines.into_iter().map(|(needs, targets)| [targets.join(", "), needs]));
+        let lines = grouped(needs.zip(&matrix.targets), |(needs, _)| needs.clone());
+        let line = |(needs, cells): (String, Vec<(String, &String)>)| {
+            [cells.iter().map(|(_, target)| target.as_str()).collect::<Vec<_>>().join(", "), needs]
+        };
+        out += &table("    ", [""; 2], lines.into_iter().map(line));
     }
     out
-}
-
-/// The values of each key, in the order in which the keys first appear.
-fn gathered<V>(pairs: impl Iterator<Item = (String, V)>) -> Vec<(String, Vec<V>)> {
-    let mut groups: Vec<(String, Vec<V>)> = Vec::new();
-    let mut indices = HashMap::default();
-    for (key, value) in pairs {
-        let index = *indices.entry(key).or_insert_with_key(|key| {
-            groups.push((key.clone(), Vec::new()));
-            groups.len() - 1
-        });
-        groups[index].1.push(value);
-    }
-    groups
 }
 
 fn verdicts(inventory: &Inventory, gpu: &Gpu, images: &[ImageId]) -> String {
@@ -173,7 +162,7 @@ fn verdicts(inventory: &Inventory, gpu: &Gpu, images: &[ImageId]) -> String {
     };
     let style = BOLD.fg_color(Some(colour.into()));
     let mut out = format!("  {style}{answer} on {gpu}{style:#}: {number} of {}\n", count(total, "container"));
-    for (reason, alike) in gathered(verdicts.iter().map(|verdict| (verdict.reason.clone(), verdict))) {
+    for (reason, alike) in grouped(&verdicts, |verdict| verdict.reason.clone()) {
         let place = |verdict: &&GpuVerdict| {
             let image = verdict.chosen.first().filter(|_| verdict.runs).unwrap_or(&verdict.images[0]);
             match member(inventory, *image).as_str() {

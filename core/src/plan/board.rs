@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Admission, Exclusion, Job, JobInput, Origin, Verdict};
-use crate::inventory::{ImageFormat, ImageId, Inventory};
+use crate::model::{ImageFormat, ImageId, Inventory};
 use crate::target::{Fit, Mismatch, Target};
 
 /// An image that a device link reads. An image whose file is named twice is offered twice.
@@ -107,7 +107,7 @@ impl<'a> Board<'a> {
 impl Key<'_> {
     /// Names the field at fault, given that rules which compare text refuse this key for a job.
     pub fn difference_from(&self, job_triple: &str, job: &Target) -> Mismatch {
-        match self.target.provides_for(self.format, job) {
+        match self.target.provides_for(self.format.form(), job) {
             Err(mismatch) => mismatch,
             Ok(_) if self.triple != job_triple => Mismatch::TripleSpelling,
             Ok(Fit::Exact) => Mismatch::InexactId,

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::board::{Board, Key, Offer};
 use super::{Admission, Exclusion, Origin};
 use crate::command::Command;
-use crate::inventory::{ImageId, OffloadKind};
+use crate::model::{ImageId, OffloadKind};
 use crate::target::{Family, Fit, Mismatch, Target};
 
 const TRIPLE: &str = "amdgcn-amd-amdhsa";
@@ -78,7 +78,7 @@ fn targets(command: &Command, offers: &[Offer], board: &Board) -> Vec<(String, O
 }
 
 fn mismatch(key: &Key, job: &Target) -> Option<Mismatch> {
-    match key.target.provides_for(key.format, job) {
+    match key.target.provides_for(key.format.form(), job) {
         Ok(Fit::Exact) => None,
         Ok(_) => Some(Mismatch::CoveringProcessor),
         Err(mismatch) => Some(mismatch),

@@ -4,7 +4,7 @@
 use super::releases::{Release, WholeArchive};
 use super::{Input, Unresolved};
 use crate::command::{Arg, Command, Meaning, is_object_for_hip_driver};
-use crate::inventory::{FileId, FileKind, Inventory};
+use crate::model::{FileId, FileKind, Inventory};
 use crate::rules::RuleSet;
 use crate::text::{directory_of, file_name, join_path};
 

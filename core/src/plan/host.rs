@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use super::discovery::Discovery;
 use super::{HostLink, HostReason};
 use crate::command::{Command, Meaning};
-use crate::inventory::{Inventory, UnitId};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{Inventory, UnitId};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {

@@ -1,7 +1,7 @@
 //! What to assume when the user names no rules, or gives files with no command around them.
 
 use crate::command::{Command, DeviceStep, Meaning};
-use crate::inventory::{ContainerFormat, ImageFormat, ImageId, Inventory, Stage};
+use crate::model::{ContainerFormat, ImageFormat, ImageId, Inventory, Stage};
 use crate::rules::RuleSet;
 use crate::text::file_name;
 
@@ -23,12 +23,7 @@ pub fn device_step(command: &Command, inventory: &Inventory, rules: RuleSet) -> 
             .args
             .iter()
             .any(|arg| matches!(arg.meaning, Meaning::Output(_) | Meaning::Wrapper { .. }));
-    let is_bundle = |image| {
-        matches!(
-            inventory.container_of(image).format,
-            ContainerFormat::Bundle { .. } | ContainerFormat::BundleSections
-        )
-    };
+    let is_bundle = |image| inventory.container_of(image).format.is_bundle();
     if is_only_files && linkable(inventory).next().is_some() && linkable(inventory).all(is_bundle) {
         return DeviceStep::Bundler;
     }

@@ -26,7 +26,7 @@ use reader::Reader;
 use releases::Release;
 
 use crate::command::{Command, DeviceStep};
-use crate::inventory::Inventory;
+use crate::model::Inventory;
 use crate::rules::RuleSet;
 
 /// The command decides whether device code is linked at all, and the rules decide how.

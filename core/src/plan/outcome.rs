@@ -1,10 +1,11 @@
 //! What the planner decided, and why.
 
-use crate::inventory::{FileId, ImageId, UnitId};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{FileId, ImageId, UnitId};
 use crate::rules::RuleSet;
 use crate::target::Mismatch;
-use crate::text::{and_list, target_label};
+use crate::target::target_label;
+use crate::text::and_list;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {

@@ -5,7 +5,7 @@ use super::discovery::{Search, is_system_library};
 use super::releases::Release;
 use super::{DeviceLink, HostLink, Input, Plan, Stop, Unseen};
 use crate::command::{Command, DeviceStep};
-use crate::inventory::{ContainerFormat, FileId, ImageId, Inventory, Stage, UnitId, UnitKind};
+use crate::model::{ContainerFormat, FileId, ImageId, Inventory, Stage, UnitId, UnitKind};
 
 pub struct Reader<'a> {
     pub command: &'a Command,
@@ -39,8 +39,7 @@ impl Reader<'_> {
     fn obstacle(&self, image: ImageId) -> Option<Unseen> {
         let container = self.inventory.container_of(image);
         let unit = &self.inventory[container.unit];
-        let is_bundle =
-            matches!(container.format, ContainerFormat::Bundle { .. } | ContainerFormat::BundleSections);
+        let is_bundle = container.format.is_bundle();
         let is_wrapper = self.device_link == DeviceLink::Wrapper;
         let is_read = match (self.device_link, self.step) {
             (DeviceLink::Offlink, DeviceStep::Bundler) | (DeviceLink::HipBundler, _) => is_bundle,

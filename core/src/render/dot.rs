@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::summary;
 use crate::report::{Report, Severity};
-use crate::text::{printable, target_label};
+use crate::target::target_label;
+use crate::text::printable;
 
 pub fn dot(report: &Report) -> String {
     let errors = || report.findings.iter().filter(|finding| finding.severity == Severity::Error);

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use super::{Row, job_rows, left_out_rows, summary};
 use crate::findings::severity_name;
 use crate::report::Report;
-use crate::text::{count, printable, target_label};
+use crate::target::target_label;
+use crate::text::{count, printable};
 use crate::why::Topic;
 
 pub fn markdown(report: &Report) -> String {

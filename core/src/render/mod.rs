@@ -9,7 +9,8 @@ pub use markdown::{markdown, topics_markdown};
 pub use terminal::{text, topics_text};
 
 use crate::report::{Report, Severity};
-use crate::text::{count, target_label};
+use crate::target::target_label;
+use crate::text::count;
 
 /// A run of one file's rows is cut to this many, so that a large archive stays readable.
 const MOST_ROWS_PER_FILE: usize = 8;

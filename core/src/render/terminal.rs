@@ -7,7 +7,8 @@ use anstyle::Style;
 use super::{Row, job_rows, left_out_rows, summary};
 use crate::findings;
 use crate::report::Report;
-use crate::text::{count, printable, target_label};
+use crate::target::target_label;
+use crate::text::{count, printable};
 use crate::why::Topic;
 
 const BOLD: Style = Style::new().bold();

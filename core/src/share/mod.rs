@@ -8,8 +8,8 @@ mod v1;
 
 pub use encoding::ShareError;
 
-use crate::inventory::Inventory;
 use crate::link::Link;
+use crate::model::Inventory;
 use crate::rules::RuleSet;
 use crate::text::count;
 

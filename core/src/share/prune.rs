@@ -4,9 +4,9 @@
 use foldhash::HashMap;
 
 use crate::command::Meaning;
-use crate::inventory::{Inventory, UnitId, UnitKind};
 use crate::link::Link;
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{Inventory, UnitId, UnitKind};
 
 /// Host symbols that show how an object was compiled, or that the link starts from.
 fn is_telling(name: &str) -> bool {

@@ -5,9 +5,9 @@ use foldhash::HashMap;
 
 use crate::command::{Arg, Command, Meaning, Program};
 use crate::findings::significant_prefix;
-use crate::inventory::FileKind;
 use crate::link::Link;
-use crate::names::Names;
+use crate::model::FileKind;
+use crate::model::Names;
 use crate::plan::is_system_library;
 use crate::target::Family;
 

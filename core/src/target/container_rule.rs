@@ -4,7 +4,7 @@
 use super::{Feature, TargetId};
 
 /// Whether two IDs may be in one output.
-pub fn may_share_container(a: &TargetId, b: &TargetId) -> bool {
+fn may_share_container(a: &TargetId, b: &TargetId) -> bool {
     let sets_same_names =
         Feature::ALL.iter().all(|&f| a.features.get(f).is_some() == b.features.get(f).is_some());
     a.processor != b.processor || (sets_same_names && a.features != b.features)

@@ -78,7 +78,7 @@ impl TargetId {
 
     /// Whether it stands for any processor: `generic`, or none at all.
     pub fn is_wildcard(&self) -> bool {
-        matches!(self.processor.as_str(), "" | "generic")
+        super::is_wildcard(&self.processor)
     }
 
     fn read(spelling: &str) -> Result<Self, TargetIdError> {

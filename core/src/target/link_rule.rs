@@ -2,7 +2,16 @@
 //! in the job, and its processor is the job's or stands for it.
 
 use super::{Feature, Features, Sm, SmScope, Target, generic_family};
-use crate::inventory::ImageFormat;
+
+/// How far code has been compiled, which decides what other processors it can serve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeForm {
+    Bitcode,
+    Ptx,
+    Cubin,
+    /// It serves only its own processor.
+    Other,
+}
 
 /// The field that keeps an image out of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,14 +54,14 @@ impl Features {
 
 impl Target {
     /// Whether a payload for this target can be linked into `job`.
-    pub fn provides_for(&self, format: ImageFormat, job: &Self) -> Result<Fit, Mismatch> {
-        let fit = self.processor_fit(format, job)?;
+    pub fn provides_for(&self, form: CodeForm, job: &Self) -> Result<Fit, Mismatch> {
+        let fit = self.processor_fit(form, job)?;
         self.id.features.provide_for(job.id.features)?;
         Ok(fit)
     }
 
     /// Like [`Self::provides_for`], whatever the features.
-    pub fn processor_fit(&self, format: ImageFormat, job: &Self) -> Result<Fit, Mismatch> {
+    pub fn processor_fit(&self, form: CodeForm, job: &Self) -> Result<Fit, Mismatch> {
         let (own, wanted) = (self.id.processor.as_str(), job.id.processor.as_str());
         if self.triple != job.triple {
             Err(Mismatch::Triple)
@@ -62,23 +71,23 @@ impl Target {
             Ok(Fit::Wildcard)
         } else if generic_family(wanted) == Some(own) {
             // Machine code for a generic processor carries other ELF flags, which lld refuses to mix.
-            (format == ImageFormat::Bitcode).then_some(Fit::GenericFamily).ok_or(Mismatch::CoveringProcessor)
+            (form == CodeForm::Bitcode).then_some(Fit::GenericFamily).ok_or(Mismatch::CoveringProcessor)
         } else {
             let pair = Sm::parse(own).zip(Sm::parse(wanted));
-            pair.and_then(|(own, wanted)| sm_fit(own, format, wanted)).ok_or(Mismatch::Processor)
+            pair.and_then(|(own, wanted)| sm_fit(own, form, wanted)).ok_or(Mismatch::Processor)
         }
     }
 }
 
-fn sm_fit(own: Sm, format: ImageFormat, job: Sm) -> Option<Fit> {
+fn sm_fit(own: Sm, form: CodeForm, job: Sm) -> Option<Fit> {
     let distance = job.number.checked_sub(own.number)?;
     let is_same_family =
         own.major() == job.major() && (distance == 0 || !(own.is_embedded() || job.is_embedded()));
-    let fits = match (own.scope, format) {
+    let fits = match (own.scope, form) {
         (SmScope::Exact, _) => own == job,
         (SmScope::Family, _) => is_same_family && job.scope != SmScope::Portable,
-        (SmScope::Portable, ImageFormat::Ptx) => true,
-        (SmScope::Portable, ImageFormat::Cubin) => is_same_family,
+        (SmScope::Portable, CodeForm::Ptx) => true,
+        (SmScope::Portable, CodeForm::Cubin) => is_same_family,
         (SmScope::Portable, _) => false,
     };
     fits.then_some(Fit::EarlierSm(distance))
@@ -87,11 +96,11 @@ fn sm_fit(own: Sm, format: ImageFormat, job: Sm) -> Option<Fit> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use ImageFormat::{Bitcode, Cubin, Elf, Ptx};
+    use CodeForm::{Bitcode, Cubin, Other as Elf, Ptx};
 
-    fn fit(image: &str, format: ImageFormat, job: &str) -> Result<Fit, Mismatch> {
+    fn fit(image: &str, form: CodeForm, job: &str) -> Result<Fit, Mismatch> {
         let triple = if job.starts_with("sm_") { "nvptx64-nvidia-cuda" } else { "amdgcn-amd-amdhsa" };
-        Target::new(triple, image).provides_for(format, &Target::new(triple, job))
+        Target::new(triple, image).provides_for(form, &Target::new(triple, job))
     }
 
     #[test]

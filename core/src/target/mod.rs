@@ -8,13 +8,18 @@ mod container_rule;
 mod id;
 mod link_rule;
 mod processors;
+mod sm;
 mod triple;
 
-pub use container_rule::*;
-pub use id::*;
-pub use link_rule::*;
-pub use processors::*;
-pub use triple::*;
+pub use container_rule::container_conflict;
+pub use id::{Feature, Features, TargetId, TargetIdError};
+pub use link_rule::{CodeForm, Fit, Mismatch};
+pub use processors::{
+    PROCESSORS, Processor, canonical_processor, default_wavefront_size, generic_family, is_wildcard,
+    supports_feature,
+};
+pub use sm::{Sm, SmScope};
+pub use triple::{Family, Triple};
 
 /// A triple and a target ID.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,5 +41,16 @@ impl Target {
             Family::Nvptx => Sm::parse(&self.id.processor).is_some(),
             Family::Spirv | Family::Cpu => false,
         }
+    }
+}
+
+/// What to call a target: its ID, or its triple if it has none.
+pub fn target_label<'a>(triple: &'a str, arch: &'a str) -> &'a str {
+    match (arch, triple) {
+        ("", "") => "unknown",
+        ("", _) => triple,
+        // Clang calls every CPU target `generic`, which says less than its triple.
+        ("generic", _) if !triple.is_empty() && Family::of(triple) == Family::Cpu => triple,
+        _ => arch,
     }
 }

@@ -6,11 +6,12 @@ mod search;
 
 pub use search::Topic;
 
-use crate::inventory::{ImageId, Inventory, UnitId};
 use crate::link::Link;
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{ImageId, Inventory, UnitId};
 use crate::plan::{Admission, HostReason, Plan, Verdict};
-use crate::text::{demangle, target_label};
+use crate::target::target_label;
+use crate::text::demangle;
 
 /// A chain of needs is cut here, since a call tree can be thousands of members deep.
 const LONGEST_CHAIN: usize = 24;

@@ -1,7 +1,7 @@
 //! One clause for each reason that the planner can record.
 
 use super::Why;
-use crate::inventory::{ContainerFormat, ImageFormat, ImageId};
+use crate::model::{ContainerFormat, ImageFormat, ImageId};
 use crate::plan::{Admission, DeviceLink, Exclusion, Origin, Unseen, Verdict};
 use crate::rules::RuleSet;
 use crate::target::{Fit, Mismatch, Target};
@@ -58,7 +58,7 @@ impl Why<'_> {
         let arch = self.target(image);
         let open = wanted.id.features.set().filter(|&(feature, _)| target.id.features.get(feature).is_none());
         let open: Vec<&str> = open.map(|(feature, _)| feature.name()).collect();
-        Some(match target.provides_for(own.format, &wanted) {
+        Some(match target.provides_for(own.format.form(), &wanted) {
             Ok(Fit::Exact) if open.is_empty() => "its target is another spelling of the job's".into(),
             Ok(Fit::Exact) => format!("{arch} leaves {} open", and_list(open, 2)),
             Ok(Fit::Wildcard) => "its code is for any processor".into(),

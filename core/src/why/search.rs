@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Why;
-use crate::inventory::{Definition, ImageId, Symbol, UnitId};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{Definition, ImageId, Symbol, UnitId};
 use crate::plan::{Exclusion, Verdict};
 use crate::target::Mismatch;
 use crate::text::{and_list, count, demangle, file_name};

@@ -1,7 +1,7 @@
 //! Containers that no installed tool writes.
 
-use offlink_core::internal::inventory::{ContainerFormat, ImageFormat, Stage};
 use offlink_core::internal::listing::{by_target, describe_file};
+use offlink_core::internal::model::{ContainerFormat, ImageFormat, Stage};
 
 use crate::build::*;
 use crate::{archs, causes, fixture, payloads, read};

@@ -1,7 +1,8 @@
 //! Broken and hostile files: each gets a cause and a place, and its neighbours load.
 
-use offlink_core::internal::inventory::{Depth, FileKind, ImageId, Inventory, UnitKind};
 use offlink_core::internal::listing::{describe_file, kernel_matrix};
+use offlink_core::internal::load::Payloads;
+use offlink_core::internal::model::{Depth, FileKind, ImageId, Inventory, UnitKind};
 
 use crate::build::*;
 use crate::memory::Memory;
@@ -139,9 +140,10 @@ fn a_decompression_bomb_is_refused_whether_or_not_it_states_its_size() {
 
 #[test]
 fn a_file_that_changed_is_not_read_at_the_old_offsets() {
-    let mut inventory = Inventory::default();
-    inventory.load("input", &Memory::with_input(&fixture("hosts/omp-19.o")), Depth::Containers);
-    let error = inventory.payload(ImageId(0), &Memory::with_input(&fixture("hosts/omp-22.o"))).unwrap_err();
+    let inventory = Memory::with_input(&fixture("hosts/omp-19.o")).load("input", Depth::Containers);
+    let error = Payloads::new(&Memory::with_input(&fixture("hosts/omp-22.o")))
+        .read(&inventory, ImageId(0))
+        .unwrap_err();
     assert_eq!(error.to_string(), "input has changed since it was read");
 }
 

@@ -1,10 +1,11 @@
 //! What every fixture holds. After `scripts/make-fixtures`, run with `UPDATE_EXPECT=1`.
 
+use offlink_core::internal::load::{Loader, deepen};
 use std::fmt::Write;
 
 use expect_test::expect_file;
-use offlink_core::internal::inventory::{Depth, Inventory};
-use offlink_core::internal::listing::{container_name, resources, stage_name};
+use offlink_core::internal::listing::{resources, stage_name};
+use offlink_core::internal::model::{Depth, Inventory};
 
 use crate::{FOLDERS, all_fixtures, fixture, payloads};
 
@@ -35,7 +36,7 @@ fn describe(inventory: &Inventory) -> String {
                 Some(format!("{} {}", stage_name(container.stage), image.format.name())),
                 Some(format!("{} {}", image.triple, image.arch).trim().into()),
                 Some(format!("{} ({})", image.kind.name(), image.raw_kind)),
-                Some(format!("container {}", container_name(container.format))),
+                Some(format!("container {}", container.format.name())),
                 container.wrapper_reads.then(|| "seen by the wrapper".into()),
                 image.location.codec().map(|codec| codec.name().into()),
                 facts.producer.clone(),
@@ -74,10 +75,10 @@ fn every_fixture_reads_as_recorded() {
 fn reading_in_steps_gives_what_reading_at_once_does() {
     let files = all_fixtures();
     for path in files.0.keys() {
-        let mut stepwise = Inventory::default();
-        for depth in [Depth::Containers, Depth::Symbols, Depth::Details] {
-            stepwise.load(path, &files, depth);
-            stepwise.deepen(&files, depth, &stepwise.image_ids().collect::<Vec<_>>());
+        let mut stepwise = files.load(path, Depth::Symbols);
+        let images: Vec<_> = stepwise.image_ids().collect();
+        for depth in [Depth::Symbols, Depth::Details] {
+            deepen(&mut stepwise, &files, depth, &images);
         }
         assert_eq!(describe(&stepwise), describe(&files.read(path)));
     }
@@ -86,17 +87,16 @@ fn reading_in_steps_gives_what_reading_at_once_does() {
 #[test]
 fn a_file_reached_by_two_paths_loads_once() {
     let files = all_fixtures();
-    let mut inventory = Inventory::default();
-    let first = inventory.load("hosts/omp-22.o", &files, Depth::Symbols);
-    assert_eq!(inventory.load("images/../hosts/omp-22.o", &files, Depth::Symbols), first);
-    assert_eq!(inventory.load("hosts/absent.o", &files, Depth::Symbols), None);
-    assert_eq!((inventory.files.len(), inventory.paths.len(), inventory.images.len()), (1, 2, 2));
+    let mut loader = Loader::new(&files, Depth::Symbols);
+    let first = loader.load("hosts/omp-22.o");
+    assert_eq!(loader.load("images/../hosts/omp-22.o"), first);
+    assert_eq!(loader.load("hosts/absent.o"), None);
+    assert_eq!((loader.inventory.files.len(), loader.inventory.images.len()), (1, 2));
 }
 
 #[test]
 fn loading_leaves_finished_images_unread() {
-    let mut inventory = Inventory::default();
-    inventory.load("hosts/cuda.o", &all_fixtures(), Depth::Symbols);
+    let inventory = all_fixtures().load("hosts/cuda.o", Depth::Symbols);
     let depths: Vec<_> = inventory.images.iter().map(|image| image.facts.depth).collect();
     assert_eq!(depths, [Depth::Containers, Depth::Symbols]);
 }

@@ -38,6 +38,15 @@ fn cuda(archs: &str) -> Vec<u8> {
 }
 
 #[test]
+fn the_newest_generic_processors_cover_their_families() {
+    for (family, gpu) in
+        [("gfx12-5-generic", "gfx1250"), ("gfx11-7-generic", "gfx1171"), ("gfx13-generic", "gfx1310")]
+    {
+        assert_eq!(answer(&hip(family), gpu), format!("the runtime loads {family}"));
+    }
+}
+
+#[test]
 fn hip_tries_the_processor_then_its_family_then_spirv() {
     let bundle = hip("amdgcnspirv gfx9-generic gfx906");
     assert_eq!(answer(&bundle, "gfx906"), "the runtime loads gfx906");

@@ -1,9 +1,11 @@
 //! Large inputs cost few reads and few bytes, which is what keeps the page fast.
 
+use offlink_core::internal::load::Loader;
+use offlink_core::internal::load::deepen;
 use std::cell::Cell;
 use std::io;
 
-use offlink_core::internal::inventory::{Depth, ImageFormat, Inventory};
+use offlink_core::internal::model::{Depth, ImageFormat};
 use offlink_core::{Resolver, Source};
 
 use crate::build::*;
@@ -69,8 +71,9 @@ fn a_library_of_six_gibibytes_takes_one_read_for_each_bundle() {
     file.pieces
         .extend((0..count).map(|index| ((head.len() + index * stride) as u64, bundle_start(image_size))));
     file.pieces.push((0, head));
-    let mut inventory = Inventory::default();
-    inventory.load("library", &file, Depth::Symbols);
+    let mut loader = Loader::new(&file, Depth::Symbols);
+    loader.load("library");
+    let mut inventory = loader.inventory;
     assert_eq!((inventory.images.len(), causes(&inventory)), (300, vec![]));
     assert!(
         file.reads.get() <= 102 && file.bytes_read.get() < 2 << 20,
@@ -79,7 +82,7 @@ fn a_library_of_six_gibibytes_takes_one_read_for_each_bundle() {
     );
 
     let last = inventory.image_ids().nth(297).unwrap();
-    inventory.deepen(&file, Depth::Details, &[last]);
+    deepen(&mut inventory, &file, Depth::Details, &[last]);
     assert!(inventory[last].location.offset > 1 << 32 && inventory[last].facts.kernels.len() == 2);
     assert!(file.bytes_read.get() < 3 << 20);
 }
@@ -89,8 +92,9 @@ fn an_archive_of_small_members_is_read_in_large_pieces() {
     let object = fixture("hosts/omp-22.o");
     let bytes = archive(&vec![("member.o", &object[..]); 300]);
     let file = Sparse { size: bytes.len() as u64, pieces: vec![(0, bytes)], ..Sparse::default() };
-    let mut inventory = Inventory::default();
-    inventory.load("library", &file, Depth::Symbols);
+    let mut loader = Loader::new(&file, Depth::Symbols);
+    loader.load("library");
+    let inventory = loader.inventory;
     assert_eq!(inventory.images.len(), 600);
     assert!(file.reads.get() < 25 && file.bytes_read.get() < file.size * 5 / 4);
 }
@@ -102,13 +106,13 @@ fn a_large_compressed_bundle_is_listed_from_its_first_blocks() {
     let size = start.len() + (6 << 20);
     let list = |stream: &[u8]| {
         let files = Memory::with_input(&compressed_bundle(3, 1, stream, size));
-        let mut inventory = Inventory::default();
-        inventory.load("input", &files, Depth::Containers);
+        let mut inventory = files.load("input", Depth::Containers);
         assert!(
             inventory.damage.is_empty()
                 && inventory.images.iter().all(|image| image.format == ImageFormat::Elf)
         );
-        inventory.deepen(&files, Depth::Details, &inventory.image_ids().collect::<Vec<_>>());
+        let images: Vec<_> = inventory.image_ids().collect();
+        deepen(&mut inventory, &files, Depth::Details, &images);
         inventory
     };
     let inventory = list(&stream);

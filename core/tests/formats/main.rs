@@ -11,11 +11,12 @@ mod mutation;
 mod symbols;
 mod text;
 
+use offlink_core::internal::load::Payloads;
 use std::fs;
 use std::path::Path;
 
 use memory::Memory;
-use offlink_core::internal::inventory::Inventory;
+use offlink_core::internal::model::Inventory;
 
 const FOLDERS: [&str; 4] = ["hosts", "containers", "images", "archives"];
 
@@ -49,5 +50,5 @@ fn causes(inventory: &Inventory) -> Vec<&str> {
 fn payloads(bytes: &[u8]) -> Vec<Vec<u8>> {
     let files = Memory::with_input(bytes);
     let inventory = files.read("input");
-    inventory.image_ids().map(|image| inventory.payload(image, &files).unwrap()).collect()
+    inventory.image_ids().map(|image| Payloads::new(&files).read(&inventory, image).unwrap()).collect()
 }

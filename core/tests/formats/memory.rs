@@ -1,9 +1,12 @@
 //! Files in memory, and everything that offlink does with a file. The fuzz targets use this too.
 
+use offlink_core::internal::load::Loader;
+use offlink_core::internal::load::deepen;
 use std::collections::BTreeMap;
 use std::io;
 
-use offlink_core::internal::inventory::{Depth, ImageId, Inventory, Payloads};
+use offlink_core::internal::load::Payloads;
+use offlink_core::internal::model::{Depth, ImageId, Inventory};
 use offlink_core::internal::{findings, listing};
 use offlink_core::{Resolver, Source};
 
@@ -14,12 +17,17 @@ impl Memory {
         Self([("input".into(), bytes.to_vec())].into())
     }
 
+    pub fn load(&self, path: &str, depth: Depth) -> Inventory {
+        let mut loader = Loader::new(self, depth);
+        loader.load(path).expect("the file exists");
+        loader.inventory
+    }
+
     /// Loads one file, and reads all its images in full.
     pub fn read(&self, path: &str) -> Inventory {
-        let mut inventory = Inventory::default();
-        inventory.load(path, self, Depth::Details).expect("the file exists");
+        let mut inventory = self.load(path, Depth::Details);
         let images: Vec<ImageId> = inventory.image_ids().collect();
-        inventory.deepen(self, Depth::Details, &images);
+        deepen(&mut inventory, self, Depth::Details, &images);
         inventory
     }
 }

@@ -2,6 +2,8 @@
 
 use crate::all_fixtures;
 use crate::memory::exercise;
+use offlink_core::internal::listing::is_readable;
+use offlink_core::internal::model::FileId;
 
 #[test]
 fn no_cut_goes_unnoticed() {
@@ -11,10 +13,15 @@ fn no_cut_goes_unnoticed() {
     for (path, bytes) in &all_fixtures().0 {
         let whole = exercise(bytes);
         let mut random = fastrand::Rng::with_seed(1);
-        for length in (0..12).map(|_| random.usize(64..bytes.len())).chain([0, 3, 7, 20, 63]) {
+        for length in (0..12).map(|_| random.usize(64..bytes.len())) {
             let cut = exercise(&bytes[..length]);
             let is_noticed = !cut.damage.is_empty() || cut.images.len() == whole.images.len();
-            assert!(is_noticed || length < 64 || may_end_anywhere(path), "{path} cut to {length} bytes");
+            assert!(is_noticed || may_end_anywhere(path), "{path} cut to {length} bytes");
+        }
+        for length in [0, 3, 7, 20, 63].into_iter().filter(|_| !may_end_anywhere(path)) {
+            let cut = exercise(&bytes[..length]);
+            let is_refused = !cut.damage.is_empty() || !is_readable(&cut, FileId(0));
+            assert!(is_refused, "{path} cut to {length} bytes");
         }
     }
 }
@@ -43,4 +50,22 @@ fn altered_fixtures_never_panic() {
         }
     }
     assert!(noticed > 500, "only {noticed} changes reached a check");
+}
+
+#[test]
+fn a_tail_of_zeros_is_damage() {
+    // Text may end anywhere, LTO-IR is not read, and a linked PE file has all its tables in front.
+    let is_binary = |path: &&String| {
+        ![".ptx", ".s", "thin.a", "lto.fatbin", ".dll"].iter().any(|end| path.ends_with(end))
+    };
+    let fixtures = all_fixtures();
+    for (path, bytes) in fixtures.0.iter().filter(|(path, _)| is_binary(path)) {
+        for kept in [bytes.len() / 8, bytes.len() / 2, bytes.len() * 3 / 4] {
+            let mut zeroed = bytes.clone();
+            zeroed[kept..].fill(0);
+            let read = exercise(&zeroed);
+            let is_noticed = !read.damage.is_empty() || !is_readable(&read, FileId(0));
+            assert!(is_noticed, "{path} with zeros from byte {kept} of {}", bytes.len());
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use offlink_core::RuleSet;
-use offlink_core::internal::inventory::ImageFormat;
+use offlink_core::internal::model::ImageFormat;
 use offlink_core::internal::plan::{Admission, Narrowing, Origin, Plan};
 
 use crate::synthetic::{Folder, archive, host_object, image};

@@ -1,5 +1,6 @@
 //! The hash of everything that one device link depends on.
 
+use offlink_core::internal::load::Loader;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
@@ -8,7 +9,7 @@ use std::sync::PoisonError;
 use std::{env, iter};
 
 use anyhow::{Context, Result, bail, ensure};
-use offlink_core::internal::inventory::{Depth, FileKind, Inventory};
+use offlink_core::internal::model::{Depth, FileKind};
 use sha2::{Digest, Sha256};
 
 use super::Cache;
@@ -196,8 +197,9 @@ impl Fingerprint {
         if ["INCLUDE", "SEARCH_DIR", "STARTUP", "OUTPUT("].iter().any(|command| text.contains(command)) {
             bail!("the linker script {path} reaches for other files");
         }
-        let mut inventory = Inventory::default();
-        inventory.load(path, &FileSystem, Depth::Containers);
+        let mut loader = Loader::new(&FileSystem, Depth::Containers);
+        loader.load(path);
+        let inventory = loader.inventory;
         let Some(FileKind::Script(lists)) = inventory.files.first().map(|file| &file.kind) else {
             bail!("{path} is not a list of inputs");
         };

@@ -6,8 +6,8 @@
 
 use std::collections::HashSet;
 
-use offlink_core::internal::inventory::{Definition, ImageFormat, ImageId, Inventory};
-use offlink_core::internal::names::Name;
+use offlink_core::internal::model::Name;
+use offlink_core::internal::model::{Definition, ImageFormat, ImageId, Inventory};
 use offlink_core::internal::plan::Job;
 
 const ARRAY: &str = "__clang_gpu_used_external";

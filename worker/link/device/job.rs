@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use offlink_core::RuleSet;
-use offlink_core::internal::inventory::{ImageFormat, ImageId, Payloads};
+use offlink_core::internal::load::Payloads;
+use offlink_core::internal::model::{ImageFormat, ImageId};
 use offlink_core::internal::plan::Job;
 use offlink_core::internal::protocol::JobOutcome;
 use offlink_core::internal::target::Family;

@@ -1,6 +1,6 @@
 //! Rewrites a device linker's messages so that they name the user's files, not temporary ones.
 
-use offlink_core::internal::inventory::{Definition, ImageId, Inventory};
+use offlink_core::internal::model::{Definition, ImageId, Inventory};
 use offlink_core::internal::plan::Job;
 use offlink_core::internal::text::demangle;
 

@@ -4,9 +4,9 @@
 use anyhow::Result;
 use offlink_core::RuleSet;
 use offlink_core::internal::command::Meaning;
-use offlink_core::internal::inventory::{ImageFormat, UnitId, UnitKind};
+use offlink_core::internal::model::{ImageFormat, UnitId, UnitKind};
 use offlink_core::internal::plan::Job;
-use offlink_core::internal::target::{Family, Sm, SmScope, Triple};
+use offlink_core::internal::target::{Family, Sm, Triple};
 
 use crate::link::system::tool::Tool;
 use crate::link::{Session, refuse};
@@ -63,22 +63,6 @@ fn forwarded(option: &str, is_own_triple: impl Fn(&str) -> bool) -> Option<&str>
         _ => Some(option),
     }
     .filter(|value| !value.is_empty())
-}
-
-/// The earliest PTX version that can describe a processor, as LLVM numbers it.
-fn least_ptx_version(sm: Sm) -> u32 {
-    match (sm.number, sm.scope) {
-        (88 | 110, _) => 90,
-        (103 | 121.., _) | (_, SmScope::Family) => 88,
-        (120, _) => 87,
-        (100.., _) => 86,
-        (_, SmScope::Exact) => 80,
-        (89.., _) => 78,
-        (87, _) => 74,
-        (86, _) => 71,
-        (80.., _) => 70,
-        _ => 63,
-    }
 }
 
 fn for_linker(word: impl Into<String>) -> [String; 2] {
@@ -182,7 +166,7 @@ impl Session<'_> {
             if let Some(sm) =
                 Sm::parse(&job.arch).filter(|_| has_bitcode && self.plan.rules == RuleSet::Offlink)
             {
-                args.extend(for_linker(format!("--plugin-opt=-mattr=+ptx{}", least_ptx_version(sm))));
+                args.extend(for_linker(format!("--plugin-opt=-mattr=+ptx{}", sm.least_ptx_version())));
             }
             args.extend(
                 self.options

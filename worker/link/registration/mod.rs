@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::iter::once;
 
 use anyhow::Result;
-use offlink_core::internal::inventory::OffloadKind;
+use offlink_core::internal::model::OffloadKind;
 
 use super::Session;
 use super::bundle::Bundle;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use offlink_core::internal::explorer::{Analysis, Tone};
-use offlink_core::internal::inventory::{FileId, ImageId};
 use offlink_core::internal::listing::{self, GpuVerdict};
+use offlink_core::internal::model::{FileId, ImageId};
 use offlink_core::internal::text::{count, printable};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;

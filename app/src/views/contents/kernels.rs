@@ -1,8 +1,8 @@
 //! Kernels by target, with the gaps marked.
 
 use offlink_core::internal::explorer::{Analysis, Filter, Node};
-use offlink_core::internal::inventory::{Depth, ImageId, Kernel};
 use offlink_core::internal::listing::{KernelRow, kernel_matrix, resources};
+use offlink_core::internal::model::{Depth, ImageId, Kernel};
 use offlink_core::internal::text::{byte_size, count, printable};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use offlink_core::internal::explorer::{
     Analysis, Filter, Focus, Folds, Graph, Node, Selection, graph_svg, job_tops,
 };
-use offlink_core::internal::inventory::ImageId;
+use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::count;
 use web_sys::Element;
 use yew::prelude::*;

@@ -6,7 +6,7 @@ mod viewport;
 
 use gloo::timers::callback::Timeout;
 use offlink_core::internal::explorer::{Analysis, Node, Selection, Tone, target_of};
-use offlink_core::internal::inventory::ImageId;
+use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::printable;
 use offlink_core::report::Severity;
 use web_sys::HtmlInputElement;

@@ -1,7 +1,7 @@
 //! A finding in full.
 
 use offlink_core::internal::findings::{explanation, sentences, severity_name};
-use offlink_core::internal::inventory::ImageId;
+use offlink_core::internal::model::ImageId;
 use yew::prelude::*;
 
 use super::section;

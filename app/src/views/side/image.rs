@@ -1,10 +1,10 @@
 //! One image: the chain of why for each job, its metadata, kernels and symbols.
 
 use offlink_core::internal::explorer::{Analysis, Node, Tone, node_name};
-use offlink_core::internal::inventory::{
+use offlink_core::internal::listing::resources;
+use offlink_core::internal::model::{
     Binding, ContainerFormat, Definition, Depth, ImageId, Stage, Symbol, SymbolKind,
 };
-use offlink_core::internal::listing::resources;
 use offlink_core::internal::text::{byte_size, demangle, printable};
 use offlink_core::internal::why::Why;
 use yew::prelude::*;

@@ -1,7 +1,7 @@
 //! A file or an archive member.
 
 use offlink_core::internal::explorer::{Node, file_kind, node_name, unit_kind};
-use offlink_core::internal::inventory::{FileId, ImageId, UnitId};
+use offlink_core::internal::model::{FileId, ImageId, UnitId};
 use offlink_core::internal::text::{byte_size, count, printable};
 use offlink_core::internal::why::Why;
 use yew::prelude::*;

@@ -1,7 +1,7 @@
 //! Why a job exists, what joined it and what nearly did.
 
 use offlink_core::internal::explorer::{Node, near_misses, node_name};
-use offlink_core::internal::inventory::ImageId;
+use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::printable;
 use offlink_core::internal::why::Why;
 use yew::prelude::*;

@@ -9,6 +9,7 @@ mod what_if;
 
 use offlink_core::internal::explorer::{Analysis, Node, Selection};
 use offlink_core::internal::findings::sentences;
+use offlink_core::internal::text::printable;
 use offlink_core::report::Finding;
 use yew::prelude::*;
 
@@ -80,7 +81,7 @@ fn section(heading: &str, content: Html) -> Html {
 fn facts<const N: usize>(facts: [(&str, Option<String>); N]) -> Html {
     let known =
         facts.into_iter().filter_map(|(name, value)| Some((name, value.filter(|value| !value.is_empty())?)));
-    let pair = |(name, value): (&str, String)| html!(<><dt>{ name }</dt><dd>{ &*offlink_core::internal::text::printable(&value) }</dd></>);
+    let pair = |(name, value): (&str, String)| html!(<><dt>{ name }</dt><dd>{ &*printable(&value) }</dd></>);
     html!(<dl class="pairs">{ for known.map(pair) }</dl>)
 }
 

@@ -1,7 +1,7 @@
 //! With nothing selected: the rules, the jobs and what the plan takes for granted.
 
 use offlink_core::internal::explorer::{Node, file_kind, node_name};
-use offlink_core::internal::inventory::FileId;
+use offlink_core::internal::model::FileId;
 use offlink_core::internal::text::byte_size;
 use offlink_core::internal::why::Why;
 use yew::prelude::*;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use offlink_core::internal::explorer::{DraftInput, Edit, file_kind, is_unrecognised};
-use offlink_core::internal::inventory::FileId;
+use offlink_core::internal::model::FileId;
 use offlink_core::internal::text::printable;
 use yew::prelude::*;
 

@@ -3,10 +3,12 @@
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Certainty, Liveness, Place, Scene};
-use crate::findings::phrases::{distinct, grouped};
-use crate::inventory::{Binding, ImageId, SymbolKind};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{Binding, ImageId, SymbolKind};
 use crate::target::Family;
+use crate::target::is_wildcard;
+use crate::text::distinct;
+use crate::text::grouped;
 
 pub fn find(scene: &Scene) -> Vec<Draft> {
     [code_object_versions(scene), wavefront_sizes(scene)].into_iter().flatten().collect()
@@ -55,7 +57,7 @@ pub fn calls_across_wavefronts(scene: &Scene, job: usize) -> Vec<Call> {
     // Code that names no processor gets its size in the link.
     let size_of = |image: ImageId| {
         let image = &inventory[image];
-        image.facts.wavefront_size.filter(|_| !matches!(image.arch.as_str(), "" | "generic"))
+        image.facts.wavefront_size.filter(|_| !is_wildcard(&image.arch))
     };
     let mut sizes = scene.images(job).filter_map(size_of);
     if sizes.next().is_none_or(|first| sizes.all(|other| other == first)) {

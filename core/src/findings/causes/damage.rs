@@ -5,11 +5,13 @@ use foldhash::HashSet;
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{NamedFile, Scene};
-use crate::findings::phrases::{distinct, grouped, pasteable};
-use crate::inventory::{Damage, FileKind, ImageFormat, ImageId, Inventory, Stage, UnitId, UnitKind};
+use crate::findings::phrases::pasteable;
+use crate::model::{Damage, FileKind, ImageFormat, ImageId, Inventory, Stage, UnitId, UnitKind};
 use crate::plan::Stop;
 use crate::report::{Finding, Severity};
 use crate::text::count;
+use crate::text::distinct;
+use crate::text::grouped;
 
 /// How many faults of one file are spelled out.
 const MOST_FAULTS: usize = 5;

@@ -4,10 +4,13 @@ use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Ailment, Scene, Symptom, Symptoms};
 use crate::findings::known_names::is_unit_id;
-use crate::findings::phrases::{agree, distinct, few, grouped, pasteable};
-use crate::inventory::{FileId, ImageId};
-use crate::names::Name;
+use crate::findings::phrases::{few, pasteable};
+use crate::model::Name;
+use crate::model::{FileId, ImageId};
+use crate::text::agree;
+use crate::text::distinct;
 use crate::text::file_name;
+use crate::text::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cause {

@@ -4,9 +4,12 @@ use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Ailment, Reason, Scene, Symptom, Symptoms};
 use crate::findings::known_names::is_nvcc_registration;
-use crate::findings::phrases::{agree, distinct, grouped, pasteable};
-use crate::inventory::{ContainerFormat, FileKind, ImageFormat, ImageId, OffloadKind, UnitId, UnitKind};
+use crate::findings::phrases::pasteable;
+use crate::model::{ContainerFormat, FileKind, ImageFormat, ImageId, OffloadKind, UnitId, UnitKind};
 use crate::plan::{DeviceLink, Unseen};
+use crate::text::agree;
+use crate::text::distinct;
+use crate::text::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Format {

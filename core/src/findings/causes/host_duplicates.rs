@@ -6,10 +6,11 @@ use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Ailment, Scene, Symptoms};
 use crate::findings::known_names::{is_hip_fatbin_symbol, is_unit_id};
-use crate::findings::phrases::{agree, distinct};
-use crate::inventory::{Symbol, UnitId};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{Symbol, UnitId};
 use crate::target::Family;
+use crate::text::agree;
+use crate::text::distinct;
 
 /// These come before any symptom is claimed, and leave alone what a device link reports first.
 pub fn find(scene: &Scene, symptoms: &Symptoms) -> Vec<Draft> {

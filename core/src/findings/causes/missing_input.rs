@@ -6,9 +6,12 @@ use foldhash::HashSet;
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::Scene;
-use crate::findings::phrases::{agree, distinct, few, grouped};
-use crate::inventory::{UnitId, UnitKind};
+use crate::findings::phrases::few;
+use crate::model::{UnitId, UnitKind};
 use crate::plan::Stop;
+use crate::text::agree;
+use crate::text::distinct;
+use crate::text::grouped;
 
 pub fn find(scene: &Scene) -> Vec<Draft> {
     let mut drafts = unresolved(scene);

@@ -1,16 +1,20 @@
 //! What the `offlink` rules do differently from LLVM's: `target-narrowed` and
 //! `strong-definition-skipped`.
 
+use crate::model::Symbol;
 use foldhash::HashSet;
 
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::Scene;
-use crate::findings::phrases::{agree, distinct, grouped, pasteable};
-use crate::inventory::{Binding, Definition, ImageId, UnitId};
-use crate::names::Name;
+use crate::findings::phrases::pasteable;
+use crate::model::Name;
+use crate::model::{Binding, Definition, ImageId, UnitId};
 use crate::plan::{DeviceLink, Exclusion, Narrowing, Verdict};
 use crate::target::{Features, TargetId};
+use crate::text::agree;
+use crate::text::distinct;
+use crate::text::grouped;
 
 pub fn find(scene: &Scene) -> Vec<Draft> {
     if scene.plan.device_link != DeviceLink::Offlink {
@@ -76,7 +80,7 @@ fn weakly_settled(scene: &Scene, job: usize) -> HashSet<Name> {
     // Inline functions and templates are the same in every object.
     let weak =
         symbols.filter(|symbol| symbol.binding == Binding::Weak && !symbol.in_comdat && !symbol.omittable);
-    let is_settled = |symbol: &&crate::inventory::Symbol| match symbol.definition {
+    let is_settled = |symbol: &&Symbol| match symbol.definition {
         Definition::Undefined => table.winner(symbol.name).is_none(),
         _ => !table.has_strong(symbol.name),
     };

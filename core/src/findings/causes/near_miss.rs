@@ -2,7 +2,7 @@
 
 use crate::findings::evidence::{Scene, Symptom};
 use crate::findings::known_names::is_mangled;
-use crate::inventory::{Binding, Definition, ImageId, Symbol};
+use crate::model::{Binding, Definition, ImageId, Symbol};
 use crate::text::demangle;
 
 /// The last identifier before any parameters: `scale` for `ns::scale<int>(int*)`.

@@ -1,16 +1,20 @@
 //! `device-code-never-linked` and `kernel-missing-from-image`: the link succeeds, and the host
 //! registers something that has no code, in any image or in some.
 
+use crate::model::ImageId;
 use foldhash::HashSet;
 
 use crate::command::Program;
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Reason, Scene, Symptom, Symptoms, is_sealed};
-use crate::findings::phrases::{agree, distinct, grouped, pasteable};
-use crate::inventory::{ContainerFormat, OffloadKind, UnitId};
+use crate::findings::phrases::pasteable;
+use crate::model::{ContainerFormat, OffloadKind, UnitId};
 use crate::plan::{DeviceLink, Exclusion, Origin, Unseen};
 use crate::target::Family;
+use crate::text::agree;
+use crate::text::distinct;
+use crate::text::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cause {
@@ -196,7 +200,7 @@ fn take_archive(scene: &Scene, units: &[UnitId], may_request: bool) -> String {
 pub fn idle_code(scene: &Scene, symptoms: &Symptoms) -> Option<Draft> {
     let inventory = scene.inventory;
     let is_dropped = |image| {
-        let reason = scene.plan.unseen[crate::inventory::ImageId::index(image)];
+        let reason = scene.plan.unseen[ImageId::index(image)];
         matches!(reason, None | Some(Unseen::NoDeviceLink | Unseen::ForeignContainer))
             && !scene.is_joined(image)
             && !scene.is_deferred(image)

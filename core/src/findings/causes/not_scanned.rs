@@ -4,10 +4,13 @@ use crate::command::Meaning;
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Reason, Scene, Symptom, Symptoms};
-use crate::findings::phrases::{distinct, grouped, pasteable};
-use crate::inventory::FileId;
+use crate::findings::phrases::pasteable;
+use crate::model::FileId;
+use crate::model::FileKind;
 use crate::plan::{DeviceLink, Unseen};
+use crate::text::distinct;
 use crate::text::file_name;
+use crate::text::grouped;
 
 pub fn find(scene: &Scene, symptoms: &mut Symptoms) -> Vec<Draft> {
     let inventory = scene.inventory;
@@ -61,8 +64,7 @@ fn describe(scene: &Scene, file: FileId, symptoms: &[Symptom]) -> Draft {
         "the linker wrapper"
     };
     let instead = scene.plan.inputs.iter().find(|input| input.arg == arg).map(|input| input.file);
-    let is_script =
-        |file: FileId| matches!(scene.inventory[file].kind, crate::inventory::FileKind::Script(_));
+    let is_script = |file: FileId| matches!(scene.inventory[file].kind, FileKind::Script(_));
     match (meaning, instead) {
         (Meaning::Library(_), Some(other)) if !is_script(other) => draft
             .why(format!("{words} means {path} to the host linker, but {} to {reader}.", scene.path(other)))

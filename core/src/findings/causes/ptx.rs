@@ -3,11 +3,11 @@
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Reason, Scene, Symptoms};
-use crate::findings::phrases::distinct;
-use crate::inventory::{ContainerFormat, ImageFormat, ImageId, OffloadKind};
+use crate::model::{ContainerFormat, ImageFormat, ImageId, OffloadKind};
 use crate::plan::{DeviceLink, Exclusion};
 use crate::rules::RuleSet;
 use crate::target::Family;
+use crate::text::distinct;
 use crate::text::shell_word;
 
 /// What an offload binary calls PTX.

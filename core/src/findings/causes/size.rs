@@ -7,9 +7,11 @@ use crate::command::Meaning;
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::Scene;
-use crate::findings::phrases::{distinct, few, grouped};
-use crate::inventory::{ImageId, UnitId};
+use crate::findings::phrases::few;
+use crate::model::{ImageId, UnitId};
 use crate::text::byte_size;
+use crate::text::distinct;
+use crate::text::grouped;
 
 /// What a signed 32-bit offset spans.
 const REACH: u64 = 1 << 31;

@@ -1,5 +1,6 @@
 //! `symbol-in-skipped-image`: the definition exists, in an image that stayed out of the job.
 
+use crate::target::is_wildcard;
 use std::mem::{Discriminant, discriminant};
 
 use foldhash::HashSet;
@@ -7,10 +8,13 @@ use foldhash::HashSet;
 use crate::findings::code::Code;
 use crate::findings::draft::Draft;
 use crate::findings::evidence::{Ailment, Certainty, DeviceUse, Reason, Scene, Symptom, Symptoms};
-use crate::findings::phrases::{agree, distinct, few, grouped, pasteable, target_flags};
-use crate::inventory::{FileId, ImageFormat, ImageId, UnitId};
+use crate::findings::phrases::{few, pasteable, target_flags};
+use crate::model::{FileId, ImageFormat, ImageId, UnitId};
 use crate::plan::{Exclusion, Unseen};
 use crate::target::Mismatch;
+use crate::text::agree;
+use crate::text::distinct;
+use crate::text::grouped;
 
 /// One archive's, or all loose objects', reason for staying out.
 type Cause =
@@ -140,7 +144,7 @@ fn explain_absence(
         ),
         Exclusion::Target(Mismatch::CoveringProcessor) => {
             let obstacle = match image.format {
-                ImageFormat::Elf if !matches!(image.arch.as_str(), "" | "generic") => {
+                ImageFormat::Elf if !is_wildcard(&image.arch) => {
                     "machine code links only with code for the very same processor".into()
                 }
                 _ => format!("the {rules} rules compare processors by name"),

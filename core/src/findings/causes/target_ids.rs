@@ -4,10 +4,12 @@
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Ailment, Need, Reason, Scene, Symptom, Symptoms};
-use crate::findings::phrases::{distinct, grouped, pasteable};
-use crate::inventory::{ImageId, OffloadKind};
+use crate::findings::phrases::pasteable;
+use crate::model::{ImageId, OffloadKind};
 use crate::plan::{DeviceLink, Exclusion, Narrowing, Origin};
 use crate::target::{Family, Feature, Features, Mismatch, TargetId, container_conflict};
+use crate::text::distinct;
+use crate::text::grouped;
 
 fn processor(arch: &str) -> &str {
     arch.split(':').next().unwrap_or_default()

@@ -8,11 +8,14 @@ use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Ailment, Certainty, DeviceUse, Scene, Symptom, Symptoms, is_sealed};
 use crate::findings::known_names::{Library, library_of};
-use crate::findings::phrases::{agree, distinct, few, grouped, pasteable};
-use crate::inventory::{FileId, ImageFormat, OffloadKind, UnitId, UnitKind};
-use crate::names::Name;
+use crate::findings::phrases::{few, pasteable};
+use crate::model::Name;
+use crate::model::{FileId, ImageFormat, OffloadKind, UnitId, UnitKind};
 use crate::plan::DeviceLink;
 use crate::target::Family;
+use crate::text::agree;
+use crate::text::distinct;
+use crate::text::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cause {

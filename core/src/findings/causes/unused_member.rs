@@ -5,9 +5,12 @@ use std::cell::OnceCell;
 use crate::findings::code::Code;
 use crate::findings::draft::Draft;
 use crate::findings::evidence::{Ailment, Certainty, Need, Scene, Symptom, Symptoms};
-use crate::findings::phrases::{agree, distinct, grouped, pasteable};
-use crate::inventory::{FileId, ImageId, UnitId};
+use crate::findings::phrases::pasteable;
+use crate::model::{FileId, ImageId, UnitId};
 use crate::plan::DeviceLink;
+use crate::text::agree;
+use crate::text::distinct;
+use crate::text::grouped;
 
 /// Past this many members, a command to remove them is too long to read.
 const MOST_REMOVED: usize = 20;

@@ -3,9 +3,11 @@
 use crate::findings::code::Code;
 use crate::findings::draft::{Draft, Effect};
 use crate::findings::evidence::{Scene, live_entries};
-use crate::findings::phrases::{distinct, few, grouped};
-use crate::inventory::{ContainerFormat, Image, ImageFormat, ImageId, OffloadSection, UnitId};
+use crate::findings::phrases::few;
+use crate::model::{ContainerFormat, Image, ImageFormat, ImageId, OffloadSection, UnitId};
 use crate::plan::{DeviceLink, Exclusion, Stop, Verdict};
+use crate::text::distinct;
+use crate::text::grouped;
 
 /// One way in which some units differ from what the link expects.
 struct Skew {

@@ -1,7 +1,7 @@
 //! Inputs whose symbols are unknown. Any of them could define what seems to be undefined.
 
 use crate::command::{Command, Meaning};
-use crate::inventory::{FileId, FileKind, Inventory, UnitKind};
+use crate::model::{FileId, FileKind, Inventory, UnitKind};
 use crate::plan::Plan;
 
 pub struct BlindSpots {

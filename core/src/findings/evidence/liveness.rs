@@ -9,8 +9,8 @@ use foldhash::{HashMap, HashSet};
 use super::suppliers::LinkerWords;
 use super::table::Place;
 use super::{Certainty, Scene};
-use crate::inventory::{Binding, Definition, Image, ImageFormat, ImageId, Symbol, SymbolKind};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{Binding, Definition, Image, ImageFormat, ImageId, Symbol, SymbolKind};
 use crate::plan::DeviceLink;
 use crate::target::Family;
 

@@ -1,7 +1,7 @@
 //! Which of a job's images it would hold if archives were searched as a host linker does.
 
 use super::Scene;
-use crate::inventory::ImageId;
+use crate::model::ImageId;
 use crate::plan::Admission;
 
 /// By image.

@@ -6,10 +6,10 @@ use super::suppliers::{LinkerWords, Suppliers};
 use super::table::Place;
 use super::{Ailment, Certainty, DeviceUse, Liveness, Scene, Symptom};
 use crate::findings::known_names::{OPENMP_KERNEL_ENTRY, USED_EXTERNAL};
-use crate::findings::phrases::grouped;
-use crate::inventory::{ImageId, SymbolKind, Visibility};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{ImageId, SymbolKind, Visibility};
 use crate::target::Family;
+use crate::text::grouped;
 
 /// A name that no image of the job defines and that nothing is known to supply.
 struct Unmet {

@@ -1,6 +1,7 @@
 //! The symptoms on the host's side. Host code registers each kernel and variable by name when the
 //! program starts, and no linker checks that the device images have them.
 
+use crate::target::is_wildcard;
 use foldhash::HashSet;
 
 use super::{Ailment, Certainty, Scene, Symptom};
@@ -8,14 +9,14 @@ use crate::command::Program;
 use crate::findings::known_names::{
     HIP_REGISTER_CALLS, REQUIREMENTS, is_hip_fatbin_symbol, is_hip_handle, is_nvcc_registration,
 };
-use crate::findings::phrases::distinct;
-use crate::inventory::{
-    ContainerFormat, Entry, ImageId, Inventory, OffloadKind, OffloadSection, Symbol, SymbolKind, Unit,
-    UnitId, UnitKind, Visibility,
+use crate::model::Name;
+use crate::model::{
+    Entry, ImageId, Inventory, OffloadKind, OffloadSection, Symbol, SymbolKind, Unit, UnitId, UnitKind,
+    Visibility,
 };
-use crate::names::Name;
 use crate::plan::DeviceLink;
 use crate::target::Family;
+use crate::text::distinct;
 
 /// A `-r` link gives the table a suffix, so that later links leave it alone.
 fn is_renamed_table(section: &OffloadSection) -> bool {
@@ -56,10 +57,7 @@ fn registered(scene: &Scene, unit: &Unit, images: &[ImageId], register_calls: &[
     // The older HIP driver registers by code, not by table. Its kernels and variables are protected.
     let is_bundled = |&&image: &&ImageId| {
         (scene.plan.unseen[image.index()].is_none() || scene.is_misnamed(image))
-            && matches!(
-                inventory.container_of(image).format,
-                ContainerFormat::BundleSections | ContainerFormat::Bundle { .. }
-            )
+            && inventory.container_of(image).format.is_bundle()
     };
     let mut bundled = images.iter().filter(is_bundled).peekable();
     if bundled.peek().is_none()
@@ -85,8 +83,7 @@ fn serves(scene: &Scene, job: usize, kind: OffloadKind) -> bool {
 
 /// Whether a job's table lists everything in its image, for a GPU that the image will be used on.
 fn is_checkable(scene: &Scene, job: usize) -> bool {
-    let is_wildcard =
-        matches!(scene.plan.jobs[job].arch.as_str(), "" | "generic") && scene.family(job) != Family::Cpu;
+    let is_wildcard = is_wildcard(&scene.plan.jobs[job].arch) && scene.family(job) != Family::Cpu;
     // Releases differ on whether a CPU's target ID is empty or `generic`, which is reported as their skew.
     let is_twin = |other: usize| other != job && scene.plan.jobs[other].triple == scene.plan.jobs[job].triple;
     let has_twin = scene.family(job) == Family::Cpu

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::blind_spots::BlindSpots;
 use super::table::{Table, linkable_symbols};
 use crate::command::{Command, Meaning, Program};
-use crate::inventory::{
+use crate::model::{
     FileId, ImageFormat, ImageId, Inventory, OffloadKind, Stage, Symbol, Unit, UnitId, UnitKind,
 };
 use crate::plan::{DeviceLink, Exclusion, Input, Plan, Unseen, Verdict};

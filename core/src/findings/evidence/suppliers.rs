@@ -1,6 +1,7 @@
 //! What joins a device link besides its images: the libraries that the command or the driver adds,
 //! the names that a vendor's linker knows, and on a CPU the host's own libraries.
 
+use crate::text::distinct;
 use foldhash::HashSet;
 
 use super::{Certainty, Scene};
@@ -9,8 +10,8 @@ use crate::findings::known_names::{
     Library, OPENMP_KERNEL_ENTRY, is_nvidia_system_call, is_reserved, library_of,
 };
 use crate::findings::system_names;
-use crate::inventory::UnitKind;
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::UnitKind;
 use crate::plan::DeviceLink;
 use crate::target::Family;
 
@@ -172,7 +173,7 @@ fn host_library_names(scene: &Scene) -> HashSet<Name> {
     if plan.device_link == DeviceLink::HipBundler {
         return HashSet::default();
     }
-    let files = crate::findings::phrases::distinct(plan.host.inputs.iter().map(|input| input.file));
+    let files = distinct(plan.host.inputs.iter().map(|input| input.file));
     let units = files.into_iter().flat_map(|file| inventory[file].unit_ids()).map(|unit| &inventory[unit]);
     let in_libraries = units.filter(|unit| unit.member.is_some() || unit.kind == UnitKind::ElfShared);
     let symbols = in_libraries.flat_map(|unit| &unit.host.symbols);

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::{Reason, Scene};
-use crate::inventory::{ImageId, UnitId};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{ImageId, UnitId};
 use crate::plan::{Exclusion, Unseen};
 use crate::target::{Mismatch, Target};
 
@@ -163,7 +163,9 @@ fn definers(scene: &Scene, symptoms: &[Symptom]) -> HashMap<Name, Vec<ImageId>> 
 fn distance(scene: &Scene, image: ImageId, reason: Reason, job: Option<&Target>) -> u8 {
     let image = &scene.inventory[image];
     let fits = || {
-        job.is_none_or(|job| Target::new(&image.triple, &image.arch).provides_for(image.format, job).is_ok())
+        job.is_none_or(|job| {
+            Target::new(&image.triple, &image.arch).provides_for(image.format.form(), job).is_ok()
+        })
     };
     match reason {
         Reason::Excluded(Exclusion::Target(mismatch)) => match mismatch {

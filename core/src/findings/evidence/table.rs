@@ -1,8 +1,8 @@
 //! The symbol table of one job, resolved as a linker would: a strong definition beats a weak one,
 //! and otherwise the first wins.
 
-use crate::inventory::{Binding, Definition, ImageId, Inventory, OffloadKind, Stage, Symbol, Visibility};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{Binding, Definition, ImageId, Inventory, OffloadKind, Stage, Symbol, Visibility};
 use crate::plan::Job;
 
 /// One symbol of one of a job's inputs.

@@ -1,6 +1,7 @@
 //! The processor and features that each function was compiled for. A function names a list of
 //! attribute groups, and one group of the list is about the function itself.
 
+use crate::target::default_wavefront_size;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -8,7 +9,7 @@ use foldhash::HashMap;
 use super::BlockCache;
 use super::module::Module;
 use super::stream::Span;
-use crate::formats::{Result, amdgpu};
+use crate::formats::Result;
 
 const LISTS_BLOCK: u64 = 9;
 const GROUPS_BLOCK: u64 = 10;
@@ -66,7 +67,7 @@ impl FunctionTarget {
         let asked = [(32, "wavefrontsize32"), (64, "wavefrontsize64")]
             .into_iter()
             .find_map(|(size, name)| target.feature(name)?.then_some(size));
-        target.wavefront_size = asked.or_else(|| amdgpu::default_wavefront_size(&target.processor));
+        target.wavefront_size = asked.or_else(|| default_wavefront_size(&target.processor));
         target
     }
 

@@ -4,8 +4,9 @@
 use std::ops::Range;
 
 use super::module::Module;
-use super::stream::{PackedArray, Record, Span};
+use super::stream::{Record, Span};
 use crate::formats::Result;
+use crate::model::PackedArray;
 
 pub const CONSTANTS_BLOCK: u64 = 11;
 

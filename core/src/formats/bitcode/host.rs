@@ -4,12 +4,12 @@
 use super::Bitcode;
 use super::constants::{Constant, Constants};
 use super::module::{Global, Module};
-use super::stream::PackedArray;
 use crate::formats::host::{DeviceSection, Holds};
 use crate::formats::image::Context;
 use crate::formats::region::{Region, string_at};
 use crate::formats::{Result, entries};
-use crate::inventory::{Binding, Encoding, Entry, HostFacts, OffloadKind, OffloadSection};
+use crate::model::PackedArray;
+use crate::model::{Binding, Encoding, Entry, HostFacts, OffloadKind, OffloadSection};
 
 fn bytes_of(global: &Global, constants: &Constants) -> Option<PackedArray> {
     if let Constant::Bytes(array) = constants.get(global.value?)? { Some(*array) } else { None }
@@ -41,7 +41,7 @@ impl<'a> Module<'a> {
         let Some(name) = constants.base(name).and_then(|id| bytes_of(self.global(id)?, constants)) else {
             return Ok(None);
         };
-        file.spend(name.len())?;
+        file.spend(name.count)?;
         let name = context.name(string_at(&name.unpack(self.bytes)?, 0));
         Ok(Some((Entry { name, kind, size: number(size), flags: number(flags) as u32, section: 0 }, layout)))
     }
@@ -90,7 +90,7 @@ impl Bitcode<'_> {
                         facts.entries.push(Entry { section, ..entry });
                     }
                 } else if let Some(array) = Holds::by_name(section).and(bytes_of(global, &constants)) {
-                    grow(&mut facts, section, array.len(), None);
+                    grow(&mut facts, section, array.count, None);
                 }
             }
         }

@@ -15,13 +15,13 @@ mod uses;
 
 pub use cache::BlockCache;
 use module::Module;
-pub use stream::PackedArray;
+
 use stream::{Block, Span};
 
 use super::image::Context;
 use super::region::{Fields, Region};
 use super::{Result, amdgpu, ensure, fault};
-use crate::inventory::ImageFacts;
+use crate::model::ImageFacts;
 use crate::target::{Family, Feature};
 
 const MAGIC: [u8; 4] = *b"BC\xc0\xde";

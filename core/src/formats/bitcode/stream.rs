@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use crate::model::{PackedArray, Scalar};
 
 use crate::formats::reader::room_for;
 use crate::formats::{Result, ensure, fault};
@@ -96,13 +96,6 @@ impl<'a> Cursor<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Scalar {
-    Fixed(u8),
-    Vbr(u8),
-    Char6,
-}
-
 #[derive(Clone, Copy)]
 enum Operand {
     Literal(u64),
@@ -111,19 +104,7 @@ enum Operand {
     Blob,
 }
 
-/// An array of bytes that is left in the stream until it is wanted. It need not be byte-aligned.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PackedArray {
-    bit: u64,
-    count: u64,
-    element: Scalar,
-}
-
 impl PackedArray {
-    pub(crate) fn len(self) -> u64 {
-        self.count
-    }
-
     pub(crate) fn unpack(self, bytes: &[u8]) -> Result<Vec<u8>> {
         let mut cursor = Cursor { bytes, bit: self.bit };
         let is_sound = matches!(self.element, Scalar::Fixed(1..=32) | Scalar::Vbr(2..=32) | Scalar::Char6);
@@ -315,7 +296,11 @@ impl<'a> Block<'a> {
 
     fn next_id(&mut self) -> Result<u64> {
         ensure!(self.cursor.bit < self.end as u64 * 8, "a bitcode record runs past the end of its block");
-        Ok(self.cursor.fixed(self.width))
+        let id = self.cursor.fixed(self.width);
+        // Zeros read as the end of a block, so a file whose tail was lost would seem whole.
+        let ends_early = id == END_BLOCK && self.cursor.bit.next_multiple_of(32) < self.end as u64 * 8;
+        ensure!(!ends_early, "a bitcode block ends before its stated length, as when its tail is zeros");
+        Ok(id)
     }
 
     /// The next inner block, which is passed, or the next record, which is put in `record`.

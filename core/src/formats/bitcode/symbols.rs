@@ -5,7 +5,7 @@ use super::constants::Constants;
 use super::module::{Global, GlobalKind, Module};
 use crate::formats::image::Context;
 use crate::formats::region::Fields;
-use crate::inventory::{Binding, Definition, Symbol, SymbolKind, Visibility};
+use crate::model::{Binding, Definition, Symbol, SymbolKind, Visibility};
 use crate::target::Family;
 
 const INTERNAL: u64 = 3;

@@ -5,7 +5,7 @@ use super::constants::Constants;
 use super::module::Module;
 use crate::formats::Result;
 use crate::formats::graph::Graph;
-use crate::inventory::Uses;
+use crate::model::Uses;
 
 impl Module<'_> {
     /// `order` gives the value ID of each symbol. `None` if anything is not understood.

@@ -1,21 +1,21 @@
 //! ELF as a host file: its device sections, symbols and entry tables.
 
 use object::Endianness;
+use object::elf::{ET_DYN, ET_REL, SHT_NOBITS, SectionType};
 
 use super::{Elf, Relocation, Section, SymbolTable};
 use crate::formats::Result;
 use crate::formats::entries::{self, Layout};
 use crate::formats::host::{DeviceSection, Holds};
 use crate::formats::image::{Context, producer_in};
-use crate::inventory::{Binding, HostFacts, OffloadSection, Stage, UnitKind};
+use crate::model::{Binding, HostFacts, OffloadSection, Stage, UnitKind};
 
-const ET_DYN: u16 = 3;
-const SHT_LLVM_OFFLOADING: u32 = 0x6fff_4c0b;
+const SHT_LLVM_OFFLOADING: SectionType = SectionType(0x6fff_4c0b);
 
 impl<'a> Elf<'a> {
     pub fn unit_kind(&self) -> UnitKind {
         match self.file_type {
-            super::ET_REL => UnitKind::ElfObject,
+            ET_REL => UnitKind::ElfObject,
             ET_DYN => UnitKind::ElfShared,
             _ => UnitKind::ElfExecutable,
         }
@@ -120,7 +120,7 @@ impl<'a> Elf<'a> {
             })
         };
         match place {
-            Some((section, offset)) if section.kind != super::SHT_NOBITS => {
+            Some((section, offset)) if section.kind != SHT_NOBITS => {
                 self.data(section)?.c_string(offset, "the name of an offload entry").map(Some)
             }
             _ => Ok(None),

@@ -1,11 +1,12 @@
 //! ELF as an image: an AMDGPU code object, a cubin, or code for a CPU that serves as a device.
 
-use super::symbols::STT_FILE;
+use object::elf::STT_FILE;
+
 use super::{Elf, RawSymbol};
 use crate::formats::image::{Context, producer_in};
 use crate::formats::region::{Region, text};
 use crate::formats::{Result, amdgpu, cubin};
-use crate::inventory::ImageFacts;
+use crate::model::ImageFacts;
 
 pub fn image_facts(payload: Region, context: &mut Context) -> Result<ImageFacts> {
     let elf = Elf::parse(payload)?;

@@ -1,5 +1,15 @@
-//! ELF of either class and byte order, as host file and as image. The `object` crate supplies the
-//! layouts; the tables are fetched one by one, so a large file is never read whole.
+//! ELF of either class and byte order, as host file and as image. The `object` crate parses the
+//! tables; this module gives them one shape for both classes, and says where a file is damaged.
+
+/// Calls a method for the class of the file.
+macro_rules! by_class {
+    ($elf:ident.$method:ident($($argument:expr),*)) => {
+        match $elf.is_64 {
+            true => $elf.$method::<object::elf::FileHeader64<object::Endianness>>($($argument),*),
+            false => $elf.$method::<object::elf::FileHeader32<object::Endianness>>($($argument),*),
+        }
+    };
+}
 
 mod host;
 mod image;
@@ -8,36 +18,29 @@ mod uses;
 
 use std::borrow::Cow;
 
-use object::elf::{FileHeader32, FileHeader64};
-use object::read::elf::{Crel, CrelIterator, FileHeader, SectionHeader};
-use object::{Endianness, Pod};
+use object::Endianness;
+use object::elf::{self, FileHeader32, FileHeader64, FileType, SectionFlags, SectionType};
+use object::read::elf::{Crel, FileHeader, SectionHeader};
 
 pub use image::image_facts;
 pub use symbols::{RawSymbol, SymbolTable};
 
 use super::reader::Bytes;
-use super::region::{Fields, Region, string_at, text};
+use super::region::{Region, string_at, text};
+use super::tables::{Tables, tables};
 use super::{Result, ensure, fault};
 
-type Header32 = FileHeader32<Endianness>;
-type Header64 = FileHeader64<Endianness>;
-
-const ET_REL: u16 = 1;
-const SHT_RELA: u32 = 4;
-const SHT_NOTE: u32 = 7;
-const SHT_NOBITS: u32 = 8;
-const SHT_REL: u32 = 9;
-const SHT_CREL: u32 = 0x4000_0014;
-const SHF_ALLOC: u64 = 2;
-const SHN_XINDEX: u16 = 0xffff;
+trait Header: FileHeader<Endian = Endianness> {}
+impl<H: FileHeader<Endian = Endianness>> Header for H {}
 
 pub struct Elf<'a> {
     region: Region<'a>,
+    tables: Tables<'a>,
     pub is_64: bool,
     endian: Endianness,
     pub os_abi: u8,
     pub abi_version: u8,
-    file_type: u16,
+    file_type: FileType,
     pub machine: u16,
     pub version: u32,
     pub flags: u32,
@@ -46,9 +49,10 @@ pub struct Elf<'a> {
 }
 
 pub struct Section {
+    index: usize,
     name: u32,
-    kind: u32,
-    flags: u64,
+    kind: SectionType,
+    flags: SectionFlags,
     address: u64,
     offset: u64,
     pub size: u64,
@@ -57,11 +61,12 @@ pub struct Section {
 }
 
 impl Section {
-    fn new<H: SectionHeader>(header: &H, endian: H::Endian) -> Self {
+    fn new<H: SectionHeader>(index: usize, header: &H, endian: H::Endian) -> Self {
         Self {
+            index,
             name: header.sh_name(endian),
-            kind: header.sh_type(endian).0,
-            flags: header.sh_flags(endian).0,
+            kind: header.sh_type(endian),
+            flags: header.sh_flags(endian),
             address: header.sh_addr(endian).into(),
             offset: header.sh_offset(endian).into(),
             size: header.sh_size(endian).into(),
@@ -71,11 +76,11 @@ impl Section {
     }
 
     fn is_allocated(&self) -> bool {
-        self.flags & SHF_ALLOC != 0
+        self.flags.contains(elf::SHF_ALLOC)
     }
 
     fn is_relocations(&self) -> bool {
-        matches!(self.kind, SHT_REL | SHT_RELA | SHT_CREL)
+        matches!(self.kind, elf::SHT_REL | elf::SHT_RELA | elf::SHT_CREL)
     }
 }
 
@@ -86,69 +91,87 @@ pub struct Relocation {
     addend: Option<i64>,
 }
 
-fn records<T: Pod>(bytes: &[u8]) -> &[T] {
-    object::slice_from_bytes(bytes, bytes.len() / size_of::<T>()).map_or(&[], |(records, _)| records)
-}
-
 impl<'a> Elf<'a> {
     pub fn parse(region: Region<'a>) -> Result<Self> {
         region.prefetch()?;
         match region.read(0, 16, "the ELF header")?[4] {
-            1 => Self::parse_as::<Header32>(region),
-            2 => Self::parse_as::<Header64>(region),
+            1 => Self::parse_as::<FileHeader32<Endianness>>(region),
+            2 => Self::parse_as::<FileHeader64<Endianness>>(region),
             class => Err(fault!("the ELF header has the unknown class {class}")),
         }
     }
 
-    fn parse_as<H: FileHeader<Endian = Endianness>>(region: Region<'a>) -> Result<Self> {
-        const TABLE: &str = "the ELF section table";
+    fn parse_as<H: Header>(region: Region<'a>) -> Result<Self> {
         let bytes = region.read(0, size_of::<H>() as u64, "the ELF header")?;
         let header = H::parse(&*bytes)?;
-        let endian = header.endian()?;
-        let entry_size = size_of::<H::SectionHeader>() as u64;
-        let start: u64 = header.e_shoff(endian).into();
-        let read = |count: u64| -> Result<Vec<Section>> {
-            let stated = header.e_shentsize(endian);
-            ensure!(u64::from(stated) == entry_size, "{TABLE} has entries of {stated} bytes");
-            let table =
-                region.read(start, count.saturating_mul(entry_size), TABLE).map_err(|mut fault| {
-                    fault.cause += ", so it seems to be cut short";
-                    fault
-                })?;
-            Ok(records::<H::SectionHeader>(&table).iter().map(|raw| Section::new(raw, endian)).collect())
-        };
-        let sections = match header.e_shnum(endian) {
-            _ if start == 0 => Vec::new(),
-            // Counts that do not fit the header are kept in section 0.
-            0 => read(read(1)?[0].size)?,
-            count => read(count.into())?,
-        };
+        let (endian, tables) = (header.endian()?, tables(region));
+        // The commonest damage, and the crate's own message has no sizes.
+        let table_size = u64::from(header.e_shnum(endian)) * size_of::<H::SectionHeader>() as u64;
+        region.part(header.e_shoff(endian).into(), table_size, "the ELF section table").map_err(
+            |mut fault| {
+                fault.cause += ", so it seems to be cut short";
+                fault
+            },
+        )?;
+        let headers = header.section_headers(endian, &tables)?.iter().enumerate();
+        let sections: Vec<Section> = headers.map(|(index, raw)| Section::new(index, raw, endian)).collect();
+        let has_names = !sections.is_empty() && header.e_shstrndx(endian) != elf::SHN_UNDEF;
+        let names = has_names.then(|| header.shstrndx(endian, &tables)).transpose()?;
         let mut elf = Self {
             region,
+            tables,
             is_64: H::is_type_64_sized(),
             endian,
-            os_abi: bytes[7],
-            abi_version: bytes[8],
-            file_type: header.e_type(endian).0,
+            os_abi: header.e_ident().os_abi.0,
+            abi_version: header.e_ident().abi_version,
+            file_type: header.e_type(endian),
             machine: header.e_machine(endian).0,
             version: header.e_version(endian),
             flags: header.e_flags(endian).0,
             sections,
             section_names: Bytes::Borrowed(&[]),
         };
-        let names = match (header.e_shstrndx(endian).0, elf.sections.first()) {
-            (_, None) => 0,
-            (SHN_XINDEX, Some(first)) => first.link,
-            (index, _) => index.into(),
-        };
-        if names != 0 {
-            elf.section_names = elf.data(elf.section(names)?)?.bytes()?;
+        ensure!(
+            !elf.ends_in_zeros(),
+            "its ELF section table ends in zeros, as after a crash or on a full disk"
+        );
+        if let Some(names) = names {
+            elf.section_names = elf.string_table(names)?;
         }
         Ok(elf)
     }
 
+    /// Compilers put the section table last, so a write that stopped early shows in its last entry.
+    fn ends_in_zeros(&self) -> bool {
+        let [_, .., last] = &self.sections[..] else { return false };
+        match last.kind {
+            elf::SHT_NULL => true,
+            elf::SHT_STRTAB => last.offset == 0 || last.size == 0,
+            elf::SHT_SYMTAB => last.link == 0,
+            _ => false,
+        }
+    }
+
+    fn string_table(&self, index: u32) -> Result<Bytes<'a>> {
+        let section = self.section(index)?;
+        ensure!(section.kind == elf::SHT_STRTAB, "ELF section {index} should hold names, and does not");
+        self.data(section)?.bytes()
+    }
+
+    /// The crate's view of the section table.
+    fn headers<H: Header>(&self) -> Result<object::read::elf::SectionTable<'_, H, &Tables<'a>>> {
+        let headers = H::parse(&self.tables)?.section_headers(self.endian, &self.tables)?;
+        Ok(object::read::elf::SectionTable::new(headers, Default::default()))
+    }
+
+    /// A section's header, once its bytes are known to lie within the file and the limits.
+    fn header<H: Header>(&self, section: &Section) -> Result<&H::SectionHeader> {
+        self.region.spend(self.data(section)?.size())?;
+        Ok(self.headers::<H>()?.section(object::SectionIndex(section.index))?)
+    }
+
     pub fn is_relocatable(&self) -> bool {
-        self.file_type == ET_REL
+        self.file_type == elf::ET_REL
     }
 
     fn section(&self, index: u32) -> Result<&Section> {
@@ -169,7 +192,7 @@ impl<'a> Elf<'a> {
     }
 
     pub fn data(&self, section: &Section) -> Result<Region<'a>> {
-        if section.kind == SHT_NOBITS || section.size == 0 {
+        if section.kind == elf::SHT_NOBITS || section.size == 0 {
             return Ok(self.region.first(0));
         }
         let what = std::fmt::from_fn(|f| match &*self.name_of(section) {
@@ -189,58 +212,45 @@ impl<'a> Elf<'a> {
         }
     }
 
-    /// Visits the owner, type and content of each note. GPU code is always little-endian.
+    /// Visits the owner, type and content of each note.
     pub fn visit_notes(&self, mut visit: impl FnMut(&[u8], u32, &[u8]) -> Result<()>) -> Result<()> {
-        for section in self.sections.iter().filter(|section| section.kind == SHT_NOTE) {
-            let mut rest = self.data(section)?;
-            while rest.size() >= 12 {
-                let header = rest.first(12).bytes()?;
-                let (name_size, size) = (u64::from(header.u32_at(0)), u64::from(header.u32_at(4)));
-                let start = 12 + name_size.next_multiple_of(4);
-                let (name, content) =
-                    (rest.read(12, name_size, "a note")?, rest.read(start, size, "a note")?);
-                visit(string_at(&name, 0), header.u32_at(8), &content)?;
-                rest = rest.after(start + size.next_multiple_of(4));
-            }
+        let mut sections = self.sections.iter().filter(|section| section.kind == elf::SHT_NOTE);
+        sections.try_for_each(|section| by_class!(self.visit_notes_as(section, &mut visit)))
+    }
+
+    fn visit_notes_as<H: Header>(&self, section: &Section, visit: &mut NoteVisitor) -> Result<()> {
+        for note in self.header::<H>(section)?.notes(self.endian, &self.tables)?.into_iter().flatten() {
+            let note = note?;
+            visit(note.name(), note.n_type(self.endian).0, note.desc())?;
         }
         Ok(())
     }
 
     fn relocations(&self, section: &Section) -> Result<Vec<Relocation>> {
-        let bytes = self.data(section)?.bytes()?;
-        if self.is_64 {
-            self.relocations_as::<Header64>(section.kind, &bytes)
-        } else {
-            self.relocations_as::<Header32>(section.kind, &bytes)
-        }
+        by_class!(self.relocations_as(section))
     }
 
-    fn relocations_as<H: FileHeader<Endian = Endianness>>(
-        &self,
-        kind: u32,
-        bytes: &[u8],
-    ) -> Result<Vec<Relocation>> {
-        const EM_MIPS: u16 = 8;
-        let is_mips64el = self.machine == EM_MIPS && self.is_64 && self.endian == Endianness::Little;
+    fn relocations_as<H: Header>(&self, section: &Section) -> Result<Vec<Relocation>> {
+        let (header, endian, data) = (self.header::<H>(section)?, self.endian, &self.tables);
         let convert = |raw: Crel, has_addend: bool| Relocation {
             offset: raw.r_offset,
             symbol: raw.r_sym,
             addend: has_addend.then_some(raw.r_addend),
         };
-        match kind {
-            SHT_REL => {
-                let rels = records::<H::Rel>(bytes).iter();
-                Ok(rels.map(|rel| convert(Crel::from_rel(rel, self.endian), false)).collect())
-            }
-            SHT_RELA => {
-                let relas = records::<H::Rela>(bytes).iter();
-                Ok(relas.map(|rela| convert(Crel::from_rela(rela, self.endian, is_mips64el), true)).collect())
-            }
-            _ => {
-                let compact = CrelIterator::new(bytes)?;
-                let has_addend = compact.is_rela();
-                compact.map(|crel| Ok(convert(crel?, has_addend))).collect()
-            }
+        if let Some((rels, _)) = header.rel(endian, data)? {
+            return Ok(rels.iter().map(|rel| convert(Crel::from_rel(rel, endian), false)).collect());
         }
+        if let Some((relas, _)) = header.rela(endian, data)? {
+            let is_mips64el = H::parse(data)?.is_mips64el(endian);
+            return Ok(relas
+                .iter()
+                .map(|rela| convert(Crel::from_rela(rela, endian, is_mips64el), true))
+                .collect());
+        }
+        let Some((compact, _)) = header.crel(endian, data)? else { return Ok(Vec::new()) };
+        let has_addend = compact.is_rela();
+        compact.map(|crel| Ok(convert(crel?, has_addend))).collect()
     }
 }
+
+type NoteVisitor<'a> = dyn FnMut(&[u8], u32, &[u8]) -> Result<()> + 'a;

@@ -1,54 +1,48 @@
 //! ELF symbol tables.
 
-use object::read::elf::Sym;
-use object::{Endian, Endianness};
+use object::SectionIndex;
+use object::elf::{self, SymbolSection, SymbolType};
+use object::read::elf::{SectionHeader, Sym};
 
-use super::{Elf, Header32, Header64, SHN_XINDEX, Section, records};
+use super::{Elf, Header, Section};
 use crate::formats::image::Context;
 use crate::formats::reader::Bytes;
-use crate::formats::region::{Fields, string_at};
+use crate::formats::region::string_at;
 use crate::formats::{Result, ensure};
-use crate::inventory::{Binding, Definition, Symbol, SymbolKind, Visibility};
-
-const SHT_SYMTAB: u32 = 2;
-const SHT_DYNSYM: u32 = 11;
-const SHT_GROUP: u32 = 17;
-const SHT_SYMTAB_SHNDX: u32 = 18;
-const SHF_GNU_RETAIN: u64 = 0x20_0000;
-const SHN_LORESERVE: u16 = 0xff00;
-const SHN_COMMON: u16 = 0xfff2;
-const GRP_COMDAT: u32 = 1;
-
-pub const STT_FUNC: u8 = 2;
-pub const STT_SECTION: u8 = 3;
-pub const STT_FILE: u8 = 4;
+use crate::model::{Binding, Definition, Symbol, SymbolKind, Visibility};
 
 pub struct RawSymbol {
     name: u32,
-    pub kind: u8,
+    pub kind: SymbolType,
     pub binding: Binding,
+    visibility: Visibility,
+    /// `st_other`, in which vendors keep marks of their own.
     pub other: u8,
     /// `st_shndx`, reserved values included.
-    pub section_field: u16,
+    pub section_field: SymbolSection,
     pub section: Option<u32>,
     pub value: u64,
     pub size: u64,
 }
 
 impl RawSymbol {
-    fn new<S: Sym>(symbol: &S, endian: S::Endian) -> Self {
-        let section_field = symbol.st_shndx(endian).0;
+    fn new<S: Sym>(symbol: &S, section: Option<SectionIndex>, endian: S::Endian) -> Self {
         Self {
             name: symbol.st_name(endian),
-            kind: symbol.st_type().0,
-            binding: match symbol.st_bind().0 {
-                0 => Binding::Local,
-                2 => Binding::Weak,
+            kind: symbol.st_type(),
+            binding: match symbol.st_bind() {
+                elf::STB_LOCAL => Binding::Local,
+                elf::STB_WEAK => Binding::Weak,
                 _ => Binding::Global,
             },
+            visibility: match symbol.st_visibility() {
+                elf::STV_DEFAULT => Visibility::Default,
+                elf::STV_PROTECTED => Visibility::Protected,
+                _ => Visibility::Hidden,
+            },
             other: symbol.st_other().0,
-            section_field,
-            section: (1..SHN_LORESERVE).contains(&section_field).then_some(section_field.into()),
+            section_field: symbol.st_shndx(endian),
+            section: section.map(|index| index.0 as u32),
             value: symbol.st_value(endian).into(),
             size: symbol.st_size(endian).into(),
         }
@@ -70,7 +64,7 @@ impl SymbolTable<'_> {
     /// Whether it stands for code or data, rather than for a file or a section.
     pub fn is_real(&self, symbol: &RawSymbol) -> bool {
         let has_name = self.strings.get(symbol.name as usize).is_some_and(|&first| first != 0);
-        has_name && !matches!(symbol.kind, STT_SECTION | STT_FILE)
+        has_name && !matches!(symbol.kind, elf::STT_SECTION | elf::STT_FILE)
     }
 
     pub fn describe(&self, symbol: &RawSymbol, context: &mut Context) -> Symbol {
@@ -79,19 +73,15 @@ impl SymbolTable<'_> {
         Symbol {
             name: context.name(self.name(symbol)),
             definition: match symbol.section_field {
-                0 => Definition::Undefined,
-                SHN_COMMON => Definition::Common,
+                elf::SHN_UNDEF => Definition::Undefined,
+                elf::SHN_COMMON => Definition::Common,
                 _ => Definition::Defined,
             },
             binding: symbol.binding,
-            visibility: match symbol.other & 3 {
-                0 => Visibility::Default,
-                3 => Visibility::Protected,
-                _ => Visibility::Hidden,
-            },
+            visibility: symbol.visibility,
             kind: match symbol.kind {
-                STT_FUNC | 10 => SymbolKind::Function,
-                1 | 5 | 6 => SymbolKind::Variable,
+                elf::STT_FUNC | elf::STT_GNU_IFUNC => SymbolKind::Function,
+                elf::STT_OBJECT | elf::STT_COMMON | elf::STT_TLS => SymbolKind::Variable,
                 _ => SymbolKind::Other,
             },
             omittable: false,
@@ -106,7 +96,7 @@ impl<'a> Elf<'a> {
     /// The preferred table, or else the other one.
     pub fn symbol_table(&self, prefers_dynamic: bool) -> Result<SymbolTable<'a>> {
         let find = |kind| self.sections.iter().position(|section| section.kind == kind);
-        let (full, dynamic) = (find(SHT_SYMTAB), find(SHT_DYNSYM));
+        let (full, dynamic) = (find(elf::SHT_SYMTAB), find(elf::SHT_DYNSYM));
         let Some(index) = (if prefers_dynamic { dynamic.or(full) } else { full.or(dynamic) }) else {
             return Ok(SymbolTable {
                 symbols: Vec::new(),
@@ -115,22 +105,11 @@ impl<'a> Elf<'a> {
             });
         };
         let section = &self.sections[index];
-        let bytes = self.data(section)?.bytes()?;
-        let mut symbols = if self.is_64 {
-            self.symbols_as::<Header64>(&bytes)
-        } else {
-            self.symbols_as::<Header32>(&bytes)
+        let table = SymbolTable {
+            strings: self.string_table(section.link)?,
+            symbols: by_class!(self.symbols_as(section))?,
+            section_marks: by_class!(self.section_marks_as())?,
         };
-        let is_extension = |other: &&Section| other.kind == SHT_SYMTAB_SHNDX && other.link as usize == index;
-        if let Some(extension) = self.sections.iter().find(is_extension) {
-            for (symbol, section) in symbols.iter_mut().zip(self.words(extension)?) {
-                if symbol.section_field == SHN_XINDEX {
-                    symbol.section = Some(section);
-                }
-            }
-        }
-        let strings = self.data(self.section(section.link)?)?.bytes()?;
-        let table = SymbolTable { symbols, strings, section_marks: self.section_marks()? };
         for symbol in &table.symbols {
             ensure!(
                 symbol.name as usize <= table.strings.len(),
@@ -141,27 +120,29 @@ impl<'a> Elf<'a> {
         Ok(table)
     }
 
-    fn symbols_as<H: object::read::elf::FileHeader<Endian = Endianness>>(
-        &self,
-        bytes: &[u8],
-    ) -> Vec<RawSymbol> {
-        records::<H::Sym>(bytes).iter().map(|symbol| RawSymbol::new(symbol, self.endian)).collect()
+    fn symbols_as<H: Header>(&self, section: &Section) -> Result<Vec<RawSymbol>> {
+        self.data(section)?;
+        let table = self.headers::<H>()?.symbol_table_by_index(
+            self.endian,
+            &self.tables,
+            SectionIndex(section.index),
+        )?;
+        let convert = |(index, symbol)| {
+            Ok(RawSymbol::new(symbol, table.symbol_section(self.endian, symbol, index)?, self.endian))
+        };
+        table.enumerate().map(convert).collect()
     }
 
-    fn words(&self, section: &Section) -> Result<Vec<u32>> {
-        let bytes = self.data(section)?.bytes()?;
-        Ok(bytes.chunks_exact(4).map(|word| self.endian.read_u32(word.array_at(0))).collect())
-    }
-
-    fn section_marks(&self) -> Result<Vec<(bool, bool)>> {
-        let mut marks: Vec<_> =
-            self.sections.iter().map(|section| (false, section.flags & SHF_GNU_RETAIN != 0)).collect();
-        for group in self.sections.iter().filter(|section| section.kind == SHT_GROUP) {
-            if let [flags, members @ ..] = &self.words(group)?[..] {
-                for &member in members {
-                    if let Some((in_comdat, _)) = marks.get_mut(member as usize) {
-                        *in_comdat = flags & GRP_COMDAT != 0;
-                    }
+    fn section_marks_as<H: Header>(&self) -> Result<Vec<(bool, bool)>> {
+        let is_retained = |section: &Section| section.flags.contains(elf::SHF_GNU_RETAIN);
+        let mut marks: Vec<_> = self.sections.iter().map(|section| (false, is_retained(section))).collect();
+        for group in self.sections.iter().filter(|section| section.kind == elf::SHT_GROUP) {
+            let Some((flags, members)) = self.header::<H>(group)?.group(self.endian, &self.tables)? else {
+                continue;
+            };
+            for member in members {
+                if let Some((in_comdat, _)) = marks.get_mut(member.get(self.endian) as usize) {
+                    *in_comdat = flags.contains(elf::GRP_COMDAT);
                 }
             }
         }

@@ -3,11 +3,12 @@
 //! An assembler may resolve a reference to a local symbol itself, or express it as an offset into
 //! a section. Such a symbol may have users that no relocation shows, so it counts as a root.
 
-use super::symbols::{STT_FUNC, STT_SECTION};
+use object::elf::{STT_FUNC, STT_SECTION};
+
 use super::{Elf, RawSymbol, SymbolTable};
 use crate::formats::Result;
 use crate::formats::graph::Graph;
-use crate::inventory::{Binding, Uses};
+use crate::model::{Binding, Uses};
 
 /// A symbol's place in its section.
 struct Extent {

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use super::Pool;
 use super::sources::Source;
-use crate::inventory::{ImageFormat, ImageId};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{ImageFormat, ImageId};
 use crate::plan::Admission;
 use crate::plan::board::{Board, Offer};
 use crate::target::{Fit, Mismatch, Target};
@@ -23,7 +23,7 @@ impl<'a> Fits<'a> {
     pub fn new(board: &'a Board, job: &Target) -> Self {
         Self {
             board,
-            by_key: board.keys.iter().map(|key| key.target.provides_for(key.format, job)).collect(),
+            by_key: board.keys.iter().map(|key| key.target.provides_for(key.format.form(), job)).collect(),
         }
     }
 

@@ -15,7 +15,7 @@ use targets::Chooser;
 use super::board::{Board, Offer};
 use super::{Exclusion, HostLink, Input, Narrowing};
 use crate::command::Command;
-use crate::inventory::{ImageFormat, Inventory};
+use crate::model::{ImageFormat, Inventory};
 use crate::target::{Target, TargetId};
 
 /// The sources of a link, by how sure their place is.

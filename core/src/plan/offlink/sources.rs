@@ -3,8 +3,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::inventory::{ImageId, Inventory, UnitId};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{ImageId, Inventory, UnitId};
 use crate::plan::board::{Board, Offer};
 
 pub struct Source {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Pool;
 use super::members::{Fits, select};
 use super::sources::Source;
-use crate::inventory::ImageId;
+use crate::model::ImageId;
 use crate::plan::board::Board;
 use crate::plan::{Narrowing, Origin};
 use crate::target::{Feature, Features, Target, TargetId};
@@ -75,7 +75,7 @@ impl<'a> Chooser<'a> {
             .offers
             .iter()
             .map(|offer| self.board.key(offer.image))
-            .any(|key| key.target.processor_fit(key.format, processor).is_ok())
+            .any(|key| key.target.processor_fit(key.format.form(), processor).is_ok())
     }
 
     fn has_triple(&self, source: &Source, target: &Target) -> bool {
@@ -138,8 +138,9 @@ impl<'a> Chooser<'a> {
                     |offer| {
                         let key = self.board.key(offer.image);
                         let processor = Target { triple: key.target.triple.clone(), id: id.clone() };
-                        (processor.is_plausible() && key.target.processor_fit(key.format, &processor).is_ok())
-                            .then_some((processor, offer.image))
+                        (processor.is_plausible()
+                            && key.target.processor_fit(key.format.form(), &processor).is_ok())
+                        .then_some((processor, offer.image))
                     },
                 );
             let was_tried = |processor: &Target| {
@@ -160,7 +161,7 @@ impl<'a> Chooser<'a> {
         let (board, pool) = (self.board, self.pool);
         let has_features = board.keys.iter().any(|key| {
             key.target.id.features != Features::default()
-                && key.target.processor_fit(key.format, processor).is_ok()
+                && key.target.processor_fit(key.format.form(), processor).is_ok()
         });
         if !has_features {
             self.jobs.entry(processor.clone()).or_insert(origin);

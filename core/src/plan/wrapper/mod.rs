@@ -16,8 +16,8 @@ use super::board::{Board, Offer};
 use super::releases::{ArchiveOrder, Matching, Release, Requests, Selection, WholeArchive};
 use super::{Admission, Exclusion, Origin};
 use crate::command::Command;
-use crate::inventory::{ImageId, Inventory};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{ImageId, Inventory};
 use crate::target::Target;
 
 /// LLVM 18 to 21 can add a member to a job once more after every extraction, which would make a

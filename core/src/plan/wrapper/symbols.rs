@@ -1,8 +1,8 @@
 //! The symbol table that LLVM 16 to 21 keep for each job to choose archive members (`getSymbols`).
 //! It is not a linker's: a member is also taken for merely exporting something.
 
-use crate::inventory::{Binding, Definition, Image, ImageFormat, ImageId, Inventory, Symbol, Visibility};
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{Binding, Definition, Image, ImageFormat, ImageId, Inventory, Symbol, Visibility};
 use crate::plan::Admission;
 use crate::plan::releases::Selection;
 

@@ -1,9 +1,9 @@
 //! How version 1 spells the inventory's enums. Renaming a variant must not change these.
 
-use crate::inventory::{
+use crate::model::Name;
+use crate::model::{
     Binding, Definition, Depth, ImageFormat, OffloadKind, Symbol, SymbolKind, UnitKind, Visibility,
 };
-use crate::names::Name;
 
 /// Both directions of a mapping. The match makes a new variant a compile error here.
 macro_rules! codes {
@@ -51,15 +51,9 @@ codes!(unit_kind_code, unit_kind, UnitKind {
     Unrecognised = "unknown",
 });
 
-codes!(image_format_code, image_format, ImageFormat {
-    Elf = "elf",
-    Cubin = "cubin",
-    Bitcode = "bitcode",
-    Ptx = "ptx",
-    Spirv = "spirv",
-    LtoIr = "lto-ir",
-    Unknown = "unknown",
-});
+pub fn image_format(name: &str) -> Option<ImageFormat> {
+    ImageFormat::ALL.iter().copied().find(|format| format.name() == name)
+}
 
 codes!(offload_kind_code, offload_kind, OffloadKind {
     None = "none",

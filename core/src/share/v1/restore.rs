@@ -4,12 +4,12 @@ use foldhash::HashSet;
 
 use super::{Container, Damage, File, Image, Kernel, Saved, Symbol, Unit, codes};
 use crate::command::Command;
-use crate::inventory::{
+use crate::link::Link;
+use crate::model::Name;
+use crate::model::{
     self, ContainerFormat, ContainerId, Entry, FileId, FileKind, HostFacts, ImageFacts, ImageId, Inventory,
     OffloadSection, ScriptList, Stage, UnitId, Uses,
 };
-use crate::link::Link;
-use crate::names::Name;
 use crate::share::{ShareError, Snapshot};
 
 /// A plan has a verdict for each image in each job. Real links stay far below these.
@@ -61,7 +61,7 @@ impl Restorer {
         valid(self.names.get(number as usize).copied(), "symbol name")
     }
 
-    fn symbols(&self, symbols: &[Symbol]) -> Restored<Vec<inventory::Symbol>> {
+    fn symbols(&self, symbols: &[Symbol]) -> Restored<Vec<model::Symbol>> {
         symbols.iter().map(|&(name, flags)| valid(codes::symbol(self.name(name)?, flags), "symbol")).collect()
     }
 
@@ -82,12 +82,7 @@ impl Restorer {
         self.inventory.paths.extend(paths.into_iter().map(|path| (path, id)));
         let units = first..self.inventory.units.len() as u32;
         let size = file.size.min(MAX_SIZE);
-        self.inventory.files.push(inventory::File {
-            path: file.path,
-            size,
-            kind: valid(kind, "file")?,
-            units,
-        });
+        self.inventory.files.push(model::File { path: file.path, size, kind: valid(kind, "file")?, units });
         Ok(())
     }
 
@@ -120,7 +115,7 @@ impl Restorer {
         for saved in unit.containers {
             self.inventory.containers.push(container(id, saved)?);
         }
-        self.inventory.units.push(inventory::Unit {
+        self.inventory.units.push(model::Unit {
             file,
             member: unit.member,
             kind: valid(codes::unit_kind(&unit.kind), "kind of file")?,
@@ -132,7 +127,7 @@ impl Restorer {
         Ok(())
     }
 
-    fn image(&self, unit: UnitId, container: ContainerId, image: Image) -> Restored<inventory::Image> {
+    fn image(&self, unit: UnitId, container: ContainerId, image: Image) -> Restored<model::Image> {
         let uses = image.uses.map(|uses| Uses { edges: uses.edges, roots: uses.roots });
         for uses in uses.iter() {
             let mut nodes =
@@ -152,7 +147,7 @@ impl Restorer {
             kernels: image.kernels.iter().map(|kernel| self.kernel(kernel)).collect::<Restored<_>>()?,
             uses,
         };
-        Ok(inventory::Image {
+        Ok(model::Image {
             unit,
             container,
             format: valid(codes::image_format(&image.format), "image format")?,
@@ -167,8 +162,8 @@ impl Restorer {
         })
     }
 
-    fn kernel(&self, kernel: &Kernel) -> Restored<inventory::Kernel> {
-        Ok(inventory::Kernel {
+    fn kernel(&self, kernel: &Kernel) -> Restored<model::Kernel> {
+        Ok(model::Kernel {
             name: self.name(kernel.name)?,
             vector_registers: kernel.vgprs,
             scalar_registers: kernel.sgprs,
@@ -182,7 +177,7 @@ impl Restorer {
     fn damage(&mut self, damage: Damage) -> Restored<()> {
         let inventory = &mut self.inventory;
         let within = |at: Option<u32>, length| at.map(|at| index(at, length, "place of damage")).transpose();
-        let restored = inventory::Damage {
+        let restored = model::Damage {
             file: FileId(index(damage.file, inventory.files.len(), "place of damage")?),
             unit: within(damage.unit, inventory.units.len())?.map(UnitId),
             image: within(damage.image, inventory.images.len())?.map(ImageId),
@@ -194,17 +189,17 @@ impl Restorer {
     }
 }
 
-fn container(unit: UnitId, saved: Container) -> Restored<inventory::Container> {
+fn container(unit: UnitId, saved: Container) -> Restored<model::Container> {
     let format = match saved.format.as_str() {
         "" => Some(ContainerFormat::OffloadBinary { version: saved.version }),
         "bundle" => Some(ContainerFormat::Bundle { compressed: false }),
         "compressed" => Some(ContainerFormat::Bundle { compressed: true }),
         "sections" => Some(ContainerFormat::BundleSections),
-        "fatbin" => Some(ContainerFormat::Fatbin),
+
         "none" => Some(ContainerFormat::None),
-        _ => None,
+        name => ContainerFormat::PLAIN.iter().copied().find(|format| format.name() == name),
     };
-    Ok(inventory::Container {
+    Ok(model::Container {
         unit,
         format: valid(format, "container format")?,
         stage: if saved.finished { Stage::Finished } else { Stage::Linkable },

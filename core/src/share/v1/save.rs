@@ -1,9 +1,9 @@
 //! From a link to its saved form.
 
 use super::{Container, Damage, FORMAT, File, Image, Kernel, Saved, Symbol, Unit, Uses, VERSION, codes};
-use crate::inventory::{self, ContainerFormat, ContainerId, FileKind, Inventory, Stage, UnitId};
 use crate::link::Link;
-use crate::names::Name;
+use crate::model::Name;
+use crate::model::{self, ContainerFormat, ContainerId, FileKind, Inventory, Stage, UnitId};
 use crate::rules::RuleSet;
 
 /// Numbers the names in the order of their first use, and so leaves out those that nothing uses.
@@ -29,7 +29,7 @@ impl Saved {
             Saver { inventory, numbers: vec![None; inventory.names.len()], names: Vec::new(), containers_of };
         let files =
             inventory.files.iter().zip(paths_of).map(|(file, paths)| saver.file(file, paths)).collect();
-        let damage = |damage: &inventory::Damage| Damage {
+        let damage = |damage: &model::Damage| Damage {
             file: damage.file.0,
             unit: damage.unit.map(|unit| unit.0),
             image: damage.image.map(|image| image.0),
@@ -58,11 +58,11 @@ impl Saver<'_> {
         })
     }
 
-    fn symbols(&mut self, symbols: &[inventory::Symbol]) -> Vec<Symbol> {
+    fn symbols(&mut self, symbols: &[model::Symbol]) -> Vec<Symbol> {
         symbols.iter().map(|symbol| (self.name(symbol.name), codes::symbol_flags(symbol))).collect()
     }
 
-    fn file(&mut self, file: &inventory::File, paths: Vec<String>) -> File {
+    fn file(&mut self, file: &model::File, paths: Vec<String>) -> File {
         let (kind, lists) = match &file.kind {
             FileKind::Single => ("", &[][..]),
             FileKind::Archive { thin: false } => ("archive", &[][..]),
@@ -82,9 +82,8 @@ impl Saver<'_> {
 
     fn unit(&mut self, id: UnitId) -> Unit {
         let inventory = self.inventory;
-        let inventory::Unit { member, kind, looks_like, host, file: _, location: _, images: _ } =
-            &inventory[id];
-        let inventory::HostFacts { depth, producer, symbols, entries, sections } = host;
+        let model::Unit { member, kind, looks_like, host, file: _, location: _, images: _ } = &inventory[id];
+        let model::HostFacts { depth, producer, symbols, entries, sections } = host;
         let containers = std::mem::take(&mut self.containers_of[id.index()]);
         Unit {
             member: member.clone(),
@@ -116,9 +115,9 @@ impl Saver<'_> {
         }
     }
 
-    fn image(&mut self, image: &inventory::Image, containers: &[ContainerId]) -> Image {
+    fn image(&mut self, image: &model::Image, containers: &[ContainerId]) -> Image {
         // Naming every field makes a new fact a compile error here until it is saved too.
-        let inventory::ImageFacts {
+        let model::ImageFacts {
             depth,
             relocatable,
             symbols,
@@ -132,7 +131,7 @@ impl Saver<'_> {
         } = &image.facts;
         Image {
             container: containers.partition_point(|&container| container < image.container) as u32,
-            format: codes::image_format_code(image.format),
+            format: image.format.name().into(),
             kind: codes::offload_kind_code(image.kind),
             raw: (image.raw_kind, image.raw_image_kind),
             triple: image.triple.clone(),
@@ -151,7 +150,7 @@ impl Saver<'_> {
         }
     }
 
-    fn kernel(&mut self, kernel: &inventory::Kernel) -> Kernel {
+    fn kernel(&mut self, kernel: &model::Kernel) -> Kernel {
         Kernel {
             name: self.name(kernel.name),
             vgprs: kernel.vector_registers,
@@ -164,14 +163,13 @@ impl Saver<'_> {
     }
 }
 
-fn container(container: &inventory::Container) -> Container {
+fn container(container: &model::Container) -> Container {
     let (format, version) = match container.format {
         ContainerFormat::OffloadBinary { version } => ("", version),
         ContainerFormat::Bundle { compressed: false } => ("bundle", 0),
         ContainerFormat::Bundle { compressed: true } => ("compressed", 0),
         ContainerFormat::BundleSections => ("sections", 0),
-        ContainerFormat::Fatbin => ("fatbin", 0),
-        ContainerFormat::None => ("none", 0),
+        other => (other.name(), 0),
     };
     Container {
         format: format.into(),

@@ -1,11 +1,13 @@
 //! Matches the names in a command to dropped files. A browser reveals only the end of a file's
 //! path, and the command may come from another computer, so the longest common ending decides.
 
+use crate::text::file_name;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 
-use crate::source::{Resolver, Source};
+use crate::formats::Source;
+use crate::load::Resolver;
 
 /// Things that were dropped, each under a path such as `app.o` or `build/lib/libmath.a`.
 #[derive(Clone, Debug)]
@@ -64,7 +66,7 @@ impl<T> FromIterator<(String, T)> for DroppedFiles<T> {
         let files: Vec<_> = files.into_iter().collect();
         let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
         for (index, (path, _)) in files.iter().enumerate() {
-            by_name.entry(crate::text::file_name(path).into()).or_default().push(index);
+            by_name.entry(file_name(path).into()).or_default().push(index);
         }
         Self { files, by_name }
     }
@@ -77,7 +79,7 @@ impl<T> DroppedFiles<T> {
 
     /// The dropped file that `name` most likely means, with its path.
     pub fn find(&self, name: &str) -> Option<(&str, &T)> {
-        let candidates = self.by_name.get(crate::text::file_name(name))?;
+        let candidates = self.by_name.get(file_name(name))?;
         let best = candidates.iter().min_by_key(|&&index| Reverse(likeness(name, &self.files[index].0)))?;
         let (path, item) = &self.files[*best];
         Some((path, item))

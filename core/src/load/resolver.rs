@@ -1,30 +1,8 @@
-//! How a front end hands bytes to the core, which has no file system of its own.
+//! How a front end finds files for the core, which has no file system of its own.
 
 use std::io;
 
-/// Random access to one file, which may be larger than memory.
-pub trait Source {
-    /// The length in bytes.
-    fn size(&self) -> u64;
-
-    /// Fills `buffer` from `offset`, or fails.
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
-}
-
-impl Source for Vec<u8> {
-    fn size(&self) -> u64 {
-        self.len() as u64
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let bytes = usize::try_from(offset)
-            .ok()
-            .and_then(|start| self.get(start..)?.get(..buffer.len()))
-            .ok_or(io::ErrorKind::UnexpectedEof)?;
-        buffer.copy_from_slice(bytes);
-        Ok(())
-    }
-}
+use crate::formats::Source;
 
 /// Finds the files that a command names, directly or through `-l`, `@file`, linker scripts and
 /// thin archives.
@@ -41,5 +19,11 @@ pub trait Resolver {
     /// on it, so there a system library is out of sight rather than missing.
     fn sees_everything(&self) -> bool {
         false
+    }
+
+    /// The names in a folder, if it is one and they can all be told. With it, a search along many
+    /// `-L` folders need not try each library in each.
+    fn list(&self, _folder: &str) -> Option<Vec<String>> {
+        None
     }
 }

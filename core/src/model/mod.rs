@@ -4,23 +4,24 @@
 //! A *file* holds *units* (itself, or its members if it is an archive). A unit holds
 //! *containers*, and a container holds *images*.
 
-mod containers;
 mod facts;
-mod load;
+mod format;
 mod location;
-mod payloads;
-mod units;
+mod names;
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut, Range};
 
 use serde::{Deserialize, Serialize};
 
-pub use facts::*;
-pub use location::*;
-pub use payloads::*;
-
-use crate::names::Names;
+pub use facts::{
+    Binding, Definition, Depth, Entry, HostFacts, ImageFacts, Kernel, OffloadSection, Symbol, SymbolKind,
+    Uses, Visibility,
+};
+pub(crate) use format::device_formats;
+pub use format::{ContainerFormat, ImageFormat};
+pub use location::{Codec, Encoding, Location, PackedArray, Scalar, Step};
+pub use names::{Name, Names};
 
 macro_rules! id_type {
     ($id:ident, $item:ident, $field:ident) => {
@@ -64,8 +65,6 @@ pub struct Inventory {
     pub damage: Vec<Damage>,
     /// Every path that led to a file. Planning asks this in place of a file system.
     pub paths: BTreeMap<String, FileId>,
-    /// The files by [`Resolver::identify`](crate::Resolver::identify), so that none loads twice.
-    pub identities: BTreeMap<String, FileId>,
     /// Whether a path that is not in `paths` is known to be absent, rather than out of sight.
     pub sees_everything: bool,
 }
@@ -147,22 +146,7 @@ pub struct Container {
     pub stored_size: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ContainerFormat {
-    OffloadBinary {
-        version: u32,
-    },
-    Bundle {
-        compressed: bool,
-    },
-    /// One `__CLANG_OFFLOAD_BUNDLE__` section per entry, from the older HIP driver.
-    BundleSections,
-    Fatbin,
-    /// Stands in for a container around a bare image.
-    None,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stage {
     /// Relocatable device code that waits for a device link.
     Linkable,
@@ -189,31 +173,6 @@ pub struct Image {
     pub location: Location,
     /// Empty until symbols are read.
     pub facts: ImageFacts,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum ImageFormat {
-    Elf,
-    Cubin,
-    Bitcode,
-    Ptx,
-    Spirv,
-    LtoIr,
-    Unknown,
-}
-
-impl ImageFormat {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Elf => "elf",
-            Self::Cubin => "cubin",
-            Self::Bitcode => "bitcode",
-            Self::Ptx => "ptx",
-            Self::Spirv => "spirv",
-            Self::LtoIr => "lto-ir",
-            Self::Unknown => "unknown",
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -283,6 +242,14 @@ impl Inventory {
 
     pub fn container_of(&self, image: ImageId) -> &Container {
         &self[self[image].container]
+    }
+
+    pub fn is_linkable(&self, image: ImageId) -> bool {
+        self.container_of(image).stage == Stage::Linkable
+    }
+
+    pub fn images_of(&self, file: FileId) -> impl Iterator<Item = ImageId> + Clone {
+        self[file].unit_ids().flat_map(|unit| self[unit].image_ids())
     }
 
     pub fn file_of(&self, image: ImageId) -> FileId {

@@ -1,8 +1,7 @@
 //! Reads one unit: a host file with its device sections, or a container or image on its own.
 
-use super::containers::Place;
-use super::load::Scan;
-use super::{ContainerFormat, Depth, HostFacts, OffloadKind, OffloadSection, Stage, UnitKind};
+use super::containers::Setting;
+use super::file::FileWalk;
 use crate::formats::bitcode::{self, Bitcode};
 use crate::formats::bundle::{self, Bundle};
 use crate::formats::coff::Coff;
@@ -12,6 +11,7 @@ use crate::formats::image::{self, Context, Packed};
 use crate::formats::magic::Magic;
 use crate::formats::region::Region;
 use crate::formats::{Result, limits};
+use crate::model::{ContainerFormat, Depth, HostFacts, OffloadKind, OffloadSection, Stage, UnitKind};
 use crate::target::Family;
 
 /// The facts of a host file, or none if it is of another kind.
@@ -24,7 +24,7 @@ pub(super) fn host_facts(region: Region, context: &mut Context) -> Result<HostFa
     }
 }
 
-impl Scan<'_> {
+impl FileWalk<'_> {
     pub(super) fn unit(&mut self, region: Region, magic: Magic) -> Result<UnitKind> {
         match magic {
             Magic::Elf { .. } if !magic.is_gpu_elf() => {
@@ -49,13 +49,13 @@ impl Scan<'_> {
                 self.host(region, |context| bitcode.host_facts(region, context));
                 Ok(UnitKind::HostBitcode)
             }
-            Magic::Elf { .. } | Magic::Ptx | Magic::Spirv => {
+            Magic::Elf { .. } | Magic::Image(_) => {
                 self.bare_image(region, magic, image::target(region, magic)?)
             }
-            Magic::OffloadBinary | Magic::Bundle | Magic::CompressedBundle | Magic::Fatbin => {
+            Magic::OffloadBinary | Magic::Bundle | Magic::CompressedBundle | Magic::Container(_) => {
                 let is_offload_binary = magic == Magic::OffloadBinary;
                 let stage = is_offload_binary.then_some(Stage::Linkable);
-                self.containers(region, Place { section: None, stage, wrapper_reads: is_offload_binary });
+                self.containers(region, Setting { section: None, stage, wrapper_reads: is_offload_binary });
                 Ok(UnitKind::BareContainer)
             }
             Magic::Text if self.text_bundle(region)? => Ok(UnitKind::BareContainer),
@@ -91,9 +91,9 @@ impl Scan<'_> {
         (triple, arch): (String, String),
     ) -> Result<UnitKind> {
         let stage = if magic.is_linked_elf() { Stage::Finished } else { Stage::Linkable };
-        let place = Place { section: None, stage: Some(stage), wrapper_reads: false };
+        let setting = Setting { section: None, stage: Some(stage), wrapper_reads: false };
         let image = Packed { triple, arch, ..Packed::new(region, OffloadKind::None) };
-        self.container(ContainerFormat::None, region, place, vec![Ok(image)]);
+        self.container(ContainerFormat::None, region, setting, vec![Ok(image)]);
         Ok(UnitKind::BareImage)
     }
 
@@ -104,8 +104,8 @@ impl Scan<'_> {
             return Ok(false);
         }
         let Some(bundle) = Bundle::parse_text(&region.bytes()?) else { return Ok(false) };
-        let place = Place { section: None, stage: Some(Stage::Linkable), wrapper_reads: false };
-        self.bundle(&bundle, region, None, place);
+        let setting = Setting { section: None, stage: Some(Stage::Linkable), wrapper_reads: false };
+        self.bundle(&bundle, region, None, setting);
         Ok(true)
     }
 
@@ -129,9 +129,9 @@ impl Scan<'_> {
                     Ok(())
                 }
                 Holds::Containers { stage, wrapper_reads } => {
-                    let place = Place { section: Some(&name), stage: Some(stage), wrapper_reads };
+                    let setting = Setting { section: Some(&name), stage: Some(stage), wrapper_reads };
                     let decoded = encoding.map(|encoding| data.decode(encoding)).transpose()?;
-                    self.containers(decoded.as_ref().map_or(data, |decoded| data.over(decoded)), place);
+                    self.containers(decoded.as_ref().map_or(data, |decoded| data.over(decoded)), setting);
                     Ok(())
                 }
                 Holds::BundleEntry => {
@@ -147,12 +147,12 @@ impl Scan<'_> {
             }
         }
         if let Some(first) = bundled.first().map(|image| image.payload) {
-            let place = Place { section: None, stage: Some(Stage::Linkable), wrapper_reads: false };
+            let setting = Setting { section: None, stage: Some(Stage::Linkable), wrapper_reads: false };
             let size = bundled.iter().map(|image| image.payload.size()).fold(0, u64::saturating_add);
             let id = self.container(
                 ContainerFormat::BundleSections,
                 first,
-                place,
+                setting,
                 bundled.into_iter().map(Ok).collect(),
             );
             if let Some(id) = id {

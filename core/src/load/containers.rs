@@ -1,15 +1,17 @@
 //! Walks a run of containers, and adds each with its images.
 
-use super::load::Scan;
+use super::file::FileWalk;
 use super::units::host_facts;
-use super::{Container, ContainerFormat, ContainerId, Depth, Image, ImageFacts, ImageFormat, ImageId, Stage};
 use crate::formats::bundle::{self, Bundle, CompressedBundle};
-use crate::formats::fatbin::Fatbin;
+use crate::model::{
+    Container, ContainerFormat, ContainerId, Depth, Image, ImageFacts, ImageFormat, ImageId, Stage,
+};
+
 use crate::formats::image::{self, Packed};
 use crate::formats::magic::{self, Magic};
 use crate::formats::offload_binary::OffloadBinary;
 use crate::formats::region::Region;
-use crate::formats::{Result, ensure, fault, limits};
+use crate::formats::{CONTAINER_READERS, Result, Unpacked, ensure, fault, limits};
 
 /// In a section this large, looking at the start of every image would take a browser seconds. So
 /// the first image of a bundle speaks for the others of its triple, until they are read.
@@ -20,20 +22,20 @@ const SAMPLED_EXPANSION: u64 = 4 << 20;
 
 /// What the surroundings of a container say about it.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct Setting<'a> {
     pub section: Option<&'a str>,
     /// `None` if only the images can tell.
     pub stage: Option<Stage>,
     pub wrapper_reads: bool,
 }
 
-impl Scan<'_> {
+impl FileWalk<'_> {
     /// Each container ends where its header says, because an image may hold a magic too. Only
     /// after damage is the next one searched for.
-    pub(super) fn containers(&mut self, data: Region, place: Place) {
+    pub(super) fn containers(&mut self, data: Region, setting: Setting) {
         let mut rest = data;
         while !rest.is_empty() && !self.is_full() {
-            let size = self.next_container(rest, place, data.size() >= SAMPLED_SECTION_SIZE);
+            let size = self.next_container(rest, setting, data.size() >= SAMPLED_SECTION_SIZE);
             let size = size.map_err(|fault| self.report(fault, rest.file_offset()));
             rest = match size {
                 Ok(size) if size <= rest.size() => rest.after(size),
@@ -43,17 +45,17 @@ impl Scan<'_> {
     }
 
     /// Reads the container or the padding that starts `data`, and gives its size.
-    fn next_container(&mut self, data: Region, place: Place, is_sampled: bool) -> Result<u64> {
+    fn next_container(&mut self, data: Region, setting: Setting, is_sampled: bool) -> Result<u64> {
         let padding = data.size() - data.after_zeros()?.size();
         if padding > 0 {
-            if place.wrapper_reads && place.stage == Some(Stage::Linkable) {
+            if setting.wrapper_reads && setting.stage == Some(Stage::Linkable) {
                 let fault = fault!("{padding} bytes of padding lie where LLVM expects an offload binary");
                 self.report(fault, data.file_offset());
             }
             return Ok(padding);
         }
         let magic = Magic::of(data)?;
-        if magic != Magic::OffloadBinary && place.wrapper_reads {
+        if magic != Magic::OffloadBinary && setting.wrapper_reads {
             return Err(fault!("there is other data where an offload binary should start"));
         }
         match magic {
@@ -65,7 +67,7 @@ impl Scan<'_> {
                         self.container(
                             format,
                             binary.region,
-                            place,
+                            setting,
                             images.take(limits::PARTS as usize).collect(),
                         );
                     }
@@ -75,31 +77,27 @@ impl Scan<'_> {
             }
             Magic::Bundle => {
                 let bundle = Bundle::parse(data)?;
-                let images = self.bundle_images(&bundle, data, place, is_sampled);
+                let images = self.bundle_images(&bundle, data, setting, is_sampled);
                 self.container(
                     ContainerFormat::Bundle { compressed: false },
                     data.first(bundle.size),
-                    place,
+                    setting,
                     images,
                 );
                 Ok(bundle.size)
             }
             Magic::CompressedBundle => {
                 let compressed = CompressedBundle::parse(data)?;
-                if let Err(fault) = self.compressed_bundle(&compressed, data.first(compressed.size), place) {
+                if let Err(fault) = self.compressed_bundle(&compressed, data.first(compressed.size), setting)
+                {
                     self.report(fault, data.file_offset());
                 }
                 Ok(compressed.size)
             }
-            Magic::Fatbin => {
-                let fatbin = Fatbin::open(data)?;
-                let size = fatbin.size;
-                self.container(
-                    ContainerFormat::Fatbin,
-                    data.first(size),
-                    place,
-                    fatbin.take(limits::PARTS as usize).collect(),
-                );
+            Magic::Container(reader) => {
+                let reader = &CONTAINER_READERS[reader];
+                let Unpacked { size, images } = (reader.read)(data)?;
+                self.container(reader.format, data.first(size), setting, images);
                 Ok(size)
             }
             _ => Err(fault!("there is other data where a bundle or fatbin should start")),
@@ -110,38 +108,44 @@ impl Scan<'_> {
         &mut self,
         compressed: &CompressedBundle,
         stored: Region,
-        place: Place,
+        setting: Setting,
     ) -> Result<()> {
         let (stream, encoding) = (compressed.stream, compressed.encoding);
-        if encoding.decoded_size() >= SAMPLED_EXPANSION && place.stage != Some(Stage::Linkable) {
+        if encoding.decoded_size() >= SAMPLED_EXPANSION && setting.stage != Some(Stage::Linkable) {
             stream.admit(encoding.decoded_size())?;
             if let Some(start) = stream.decode_start(encoding)
                 && let Some(bundle) = uniform_bundle(stream.over(&start))
             {
-                let images = self.bundle_images(&bundle, stream.over(&start), place, true);
-                self.container(ContainerFormat::Bundle { compressed: true }, stored, place, images);
+                let images = self.bundle_images(&bundle, stream.over(&start), setting, true);
+                self.container(ContainerFormat::Bundle { compressed: true }, stored, setting, images);
                 return Ok(());
             }
         }
         let decoded = stream.decode(encoding)?;
         let data = stream.over(&decoded);
         ensure!(Magic::of(data)? == Magic::Bundle, "the compressed bundle does not expand to a bundle");
-        self.bundle(&Bundle::parse(data)?, data, Some(stored), place);
+        self.bundle(&Bundle::parse(data)?, data, Some(stored), setting);
         Ok(())
     }
 
     /// `compressed` is what the file holds, if that is not `data` itself.
-    pub(super) fn bundle(&mut self, bundle: &Bundle, data: Region, compressed: Option<Region>, place: Place) {
-        let images = self.bundle_images(bundle, data, place, false);
+    pub(super) fn bundle(
+        &mut self,
+        bundle: &Bundle,
+        data: Region,
+        compressed: Option<Region>,
+        setting: Setting,
+    ) {
+        let images = self.bundle_images(bundle, data, setting, false);
         let format = ContainerFormat::Bundle { compressed: compressed.is_some() };
-        self.container(format, compressed.unwrap_or(data), place, images);
+        self.container(format, compressed.unwrap_or(data), setting, images);
     }
 
     fn bundle_images<'r>(
         &mut self,
         bundle: &Bundle,
         data: Region<'r>,
-        place: Place,
+        setting: Setting,
         is_sampled: bool,
     ) -> Vec<Result<Packed<'r>>> {
         let mut images = Vec::new();
@@ -153,7 +157,7 @@ impl Scan<'_> {
                 Err(fault) => images.push(Err(fault)),
                 // With `-flto` the bundle is the object file, and this entry is its host code.
                 Ok(code) if bundle::is_host(&entry.id) => {
-                    if place.section.is_none() {
+                    if setting.section.is_none() {
                         self.host(code, |context| host_facts(code, context));
                     }
                 }
@@ -179,14 +183,14 @@ impl Scan<'_> {
         &mut self,
         format: ContainerFormat,
         stored: Region,
-        place: Place,
+        setting: Setting,
         images: Vec<Result<Packed>>,
     ) -> Option<ContainerId> {
-        let stage = place.stage.unwrap_or_else(|| stage_of(&images));
-        let place = Place { stage: Some(stage), ..place };
+        let stage = setting.stage.unwrap_or_else(|| stage_of(&images));
+        let setting = Setting { stage: Some(stage), ..setting };
         let mut container = None;
         if images.is_empty() {
-            container = self.add_container(format, stored, place);
+            container = self.add_container(format, stored, setting);
         }
         for image in images {
             if self.is_full() {
@@ -196,15 +200,15 @@ impl Scan<'_> {
                 let magic = if image.format.is_some() { None } else { Some(Magic::of(image.payload)?) };
                 // A link hands any payload but an offload binary to the device linker as it is.
                 let is_opaque =
-                    place.wrapper_reads && stage == Stage::Linkable && magic != Some(Magic::OffloadBinary);
+                    setting.wrapper_reads && stage == Stage::Linkable && magic != Some(Magic::OffloadBinary);
                 if magic.is_some_and(Magic::is_container) && !is_opaque {
-                    let wrapper_reads = place.wrapper_reads && magic == Some(Magic::OffloadBinary);
-                    return self.nested(|scan| {
-                        scan.containers(image.payload, Place { wrapper_reads, ..place });
+                    let wrapper_reads = setting.wrapper_reads && magic == Some(Magic::OffloadBinary);
+                    return self.nested(|walk| {
+                        walk.containers(image.payload, Setting { wrapper_reads, ..setting });
                         Ok(())
                     });
                 }
-                container = container.or_else(|| self.add_container(format, stored, place));
+                container = container.or_else(|| self.add_container(format, stored, setting));
                 container.map_or(Ok(()), |container| self.add_image(container, image, magic))
             });
             if let Err(fault) = outcome {
@@ -218,15 +222,15 @@ impl Scan<'_> {
         &mut self,
         format: ContainerFormat,
         stored: Region,
-        place: Place,
+        setting: Setting,
     ) -> Option<ContainerId> {
         let id = ContainerId(self.inventory.containers.len() as u32);
         self.inventory.containers.push(Container {
             unit: self.unit?,
             format,
-            stage: place.stage?,
-            wrapper_reads: place.wrapper_reads,
-            section: place.section.map(String::from),
+            stage: setting.stage?,
+            wrapper_reads: setting.wrapper_reads,
+            section: setting.section.map(String::from),
             stored_size: stored.size(),
         });
         self.count_part(stored.file_offset());

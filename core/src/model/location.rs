@@ -2,9 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::formats::bitcode::PackedArray;
-use crate::formats::compression::Codec;
-
 /// A range of a file, and what turns it into the wanted bytes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Location {
@@ -33,11 +30,45 @@ pub enum Encoding {
     Bitcode(PackedArray),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Codec {
+    Zlib,
+    Zstd,
+    /// One raw block, with no frame.
+    Lz4,
+}
+
+impl Codec {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Zlib => "zlib",
+            Self::Zstd => "zstd",
+            Self::Lz4 => "lz4",
+        }
+    }
+}
+
+/// An array of bytes that is left in the stream until it is wanted. It need not be byte-aligned.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PackedArray {
+    pub bit: u64,
+    pub count: u64,
+    pub element: Scalar,
+}
+
+/// How a bitstream packs one number.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Scalar {
+    Fixed(u8),
+    Vbr(u8),
+    Char6,
+}
+
 impl Encoding {
     pub fn decoded_size(self) -> u64 {
         match self {
             Self::Compressed { expanded_size, .. } => expanded_size,
-            Self::Bitcode(array) => array.len(),
+            Self::Bitcode(array) => array.count,
         }
     }
 }

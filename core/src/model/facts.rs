@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::OffloadKind;
-use crate::names::Name;
+use crate::model::Name;
 
 /// How much has been read. Each depth includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

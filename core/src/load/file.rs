@@ -1,52 +1,66 @@
 //! Adds a file to the inventory: tells archives and scripts from single units, and walks archives.
 
+use foldhash::HashMap;
 use std::io::ErrorKind;
 
-use super::{
-    Damage, Depth, File, FileId, FileKind, HostFacts, ImageId, Inventory, Location, Unit, UnitId, UnitKind,
-};
 use crate::formats::archive::{Contents, Member, Members};
 use crate::formats::bitcode::BlockCache;
 use crate::formats::image::Context;
 use crate::formats::magic::Magic;
 use crate::formats::reader::Reader;
-use crate::formats::region::{Region, text};
+use crate::formats::region::Region;
 use crate::formats::{Fault, Result, ensure, fault, limits, script};
-use crate::source::Resolver;
-use crate::text::{directory_of, join_path};
+use crate::load::Resolver;
+use crate::model::{
+    Damage, Depth, File, FileId, FileKind, HostFacts, ImageId, Inventory, Location, Unit, UnitId, UnitKind,
+};
+use crate::text::{decode_words, directory_of, join_path};
 
-impl Inventory {
-    /// Reads the file at `path`, or gives `None` if there is none. Host facts and the facts of
-    /// linkable images are read to `depth`; finished images wait for [`Self::deepen`]. Whatever
-    /// cannot be read becomes [`Self::damage`].
-    pub fn load(&mut self, path: &str, resolver: &dyn Resolver, depth: Depth) -> Option<FileId> {
-        self.sees_everything = resolver.sees_everything();
+/// Fills an inventory, reading each file once however many paths lead to it.
+pub struct Loader<'a> {
+    pub inventory: Inventory,
+    resolver: &'a dyn Resolver,
+    depth: Depth,
+    by_identity: HashMap<String, FileId>,
+}
+
+impl<'a> Loader<'a> {
+    /// Host facts and the facts of linkable images are read to `depth`. Finished images can be huge,
+    /// and wait for [`deepen`](super::deepen).
+    pub fn new(resolver: &'a dyn Resolver, depth: Depth) -> Self {
+        Self { inventory: Inventory::default(), resolver, depth, by_identity: HashMap::default() }
+    }
+
+    pub fn resolver(&self) -> &'a dyn Resolver {
+        self.resolver
+    }
+
+    /// Reads the file at `path`, or gives `None` if there is none. Whatever cannot be read becomes
+    /// [`Inventory::damage`].
+    pub fn load(&mut self, path: &str) -> Option<FileId> {
+        let Self { inventory, resolver, depth, by_identity } = self;
         let identity = resolver.identify(path)?;
-        if let Some(&file) = self.identities.get(&identity) {
-            self.paths.insert(path.into(), file);
-            self.deepen_file(resolver, depth, file);
+        if let Some(&file) = by_identity.get(&identity) {
             return Some(file);
         }
         let source = match resolver.open(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return None,
             source => source,
         };
-        let file = FileId(self.files.len() as u32);
-        let first_unit = self.units.len() as u32;
-        let size = source.as_ref().map_or(0, |source| source.size());
-        self.files.push(File {
+        let file = FileId(inventory.files.len() as u32);
+        let first_unit = inventory.units.len() as u32;
+        inventory.files.push(File {
             path: path.into(),
-            size,
+            size: source.as_ref().map_or(0, |source| source.size()),
             kind: FileKind::Unreadable,
             units: first_unit..first_unit,
         });
-        self.paths.insert(path.into(), file);
-        self.identities.insert(identity.clone(), file);
+        by_identity.insert(identity.clone(), file);
 
-        let mut scan = Scan {
-            inventory: self,
-            resolver,
-            depth,
+        let mut walk = FileWalk {
+            inventory,
+            resolver: *resolver,
+            depth: *depth,
             blocks: BlockCache::default(),
             file,
             unit: None,
@@ -55,17 +69,17 @@ impl Inventory {
             open_archives: vec![identity],
         };
         let source = source.map_err(|error| fault!("it cannot be opened: {error}"));
-        match source.and_then(|source| scan.file(Region::of(&Reader::new(source, None)), path)) {
-            Ok(kind) => self[file].kind = kind,
-            Err(fault) => scan.report(fault, 0),
+        match source.and_then(|source| walk.file(Region::of(&Reader::new(source, None)), path)) {
+            Ok(kind) => inventory[file].kind = kind,
+            Err(fault) => walk.report(fault, 0),
         }
-        self[file].units.end = self.units.len() as u32;
+        inventory[file].units.end = inventory.units.len() as u32;
         Some(file)
     }
 }
 
 /// The state of loading one file.
-pub(super) struct Scan<'a> {
+pub(super) struct FileWalk<'a> {
     pub inventory: &'a mut Inventory,
     resolver: &'a dyn Resolver,
     pub depth: Depth,
@@ -79,7 +93,7 @@ pub(super) struct Scan<'a> {
     open_archives: Vec<String>,
 }
 
-impl Scan<'_> {
+impl FileWalk<'_> {
     pub fn context(&mut self) -> Context<'_> {
         Context { depth: self.depth, names: &mut self.inventory.names, blocks: &mut self.blocks }
     }
@@ -162,11 +176,11 @@ impl Scan<'_> {
         }
         if magic == Magic::Text
             && region.size() <= LARGEST_SCRIPT
-            && let Some(lists) = script::parse(&text(&region.bytes()?))
+            && let Some(lists) = script::parse(&decode_words(&region.bytes()?))
         {
             return Ok(FileKind::Script(lists));
         }
-        self.add_unit(None, region.location(), |scan| scan.unit(region, magic));
+        self.add_unit(None, region.location(), |walk| walk.unit(region, magic));
         Ok(FileKind::Single)
     }
 
@@ -195,10 +209,10 @@ impl Scan<'_> {
         };
         if !matches!(outcome, Ok(true)) {
             let header = archive.after(member.offset).first(0);
-            self.add_unit(Some(label(&names)), header.location(), |scan| {
+            self.add_unit(Some(label(&names)), header.location(), |walk| {
                 outcome?;
                 let path = join_path(directory_of(path), &member.name);
-                scan.report(fault!("the thin archive names {path}, which is missing"), header.file_offset());
+                walk.report(fault!("the thin archive names {path}, which is missing"), header.file_offset());
                 Ok(UnitKind::Missing)
             });
         }
@@ -207,12 +221,12 @@ impl Scan<'_> {
     fn member_data(&mut self, data: Region, path: &str, names: &[&str]) -> Result<()> {
         data.prefetch()?;
         match Magic::of(data)? {
-            Magic::Archive { thin } => self.nested(|scan| {
-                scan.count_part(data.file_offset());
-                scan.archive(data, thin, path, names);
+            Magic::Archive { thin } => self.nested(|walk| {
+                walk.count_part(data.file_offset());
+                walk.archive(data, thin, path, names);
                 Ok(())
             })?,
-            magic => self.add_unit(Some(label(names)), data.location(), |scan| scan.unit(data, magic)),
+            magic => self.add_unit(Some(label(names)), data.location(), |walk| walk.unit(data, magic)),
         }
         Ok(())
     }

@@ -1,0 +1,123 @@
+//! Goes back to the files for what loading left there: payloads, and deeper facts.
+
+use foldhash::HashSet;
+
+use crate::formats::bitcode::BlockCache;
+use crate::formats::image::{self, Context};
+use crate::formats::magic::Magic;
+use crate::formats::reader::Reader;
+use crate::formats::region::{Decoded, Region, string_at};
+use crate::formats::{Fault, Result, ensure, fault};
+use crate::load::Resolver;
+use crate::model::{ContainerFormat, Damage, Depth, File, ImageFormat, ImageId, Inventory, Location, Step};
+
+/// Reads many payloads in a row. It keeps the last file open and the last bundle expanded, so ask
+/// for images in their own order.
+pub struct Payloads<'a> {
+    resolver: &'a dyn Resolver,
+    open: Option<(String, Reader<'a>)>,
+    decoded: Option<Decoded>,
+}
+
+impl<'a> Payloads<'a> {
+    pub fn new(resolver: &'a dyn Resolver) -> Self {
+        Self { resolver, open: None, decoded: None }
+    }
+
+    /// The bytes of an image, decompressed. PTX from a fatbin loses the NULs that end it there.
+    pub fn read(&mut self, inventory: &Inventory, image: ImageId) -> Result<Vec<u8>> {
+        let file = &inventory[inventory.file_of(image)];
+        let mut bytes =
+            self.visit(file, &inventory[image].location, |payload| Ok(payload.bytes()?.into_vec()))?;
+        let is_in_fatbin = inventory.container_of(image).format == ContainerFormat::Fatbin;
+        if is_in_fatbin && inventory[image].format == ImageFormat::Ptx {
+            bytes.truncate(string_at(&bytes, 0).len());
+        }
+        Ok(bytes)
+    }
+
+    fn visit<T>(
+        &mut self,
+        file: &File,
+        location: &Location,
+        visit: impl FnOnce(Region) -> Result<T>,
+    ) -> Result<T> {
+        let path = location.path.as_ref().unwrap_or(&file.path);
+        let reader = match &mut self.open {
+            Some((open, reader)) if open == path => reader,
+            open => {
+                let source =
+                    self.resolver.open(path).map_err(|error| fault!("{path} cannot be opened: {error}"))?;
+                ensure!(
+                    location.path.is_some() || source.size() == file.size,
+                    "{path} has changed since it was read"
+                );
+                self.decoded = None;
+                &mut open.insert((path.clone(), Reader::new(source, location.path.clone()))).1
+            }
+        };
+        let stored = Region::of(reader).part(location.offset, location.size, "the image")?;
+        let Some((step, steps)) = location.steps.split_first() else { return visit(stored) };
+        let origin = stored.location().decoded(step.encoding);
+        let decoded = match self.decoded.take().filter(|decoded| decoded.origin == origin) {
+            Some(decoded) => decoded,
+            None => stored.decode(step.encoding)?,
+        };
+        follow(
+            stored.over(self.decoded.insert(decoded)).part(step.offset, step.size, "the image")?,
+            steps,
+            visit,
+        )
+    }
+}
+
+fn follow<T>(region: Region, steps: &[Step], visit: impl FnOnce(Region) -> Result<T>) -> Result<T> {
+    let Some((step, steps)) = steps.split_first() else { return visit(region) };
+    let decoded = region.decode(step.encoding)?;
+    follow(region.over(&decoded).part(step.offset, step.size, "the image")?, steps, visit)
+}
+
+/// Reads the facts of these images to `depth`, whatever their stage. An image that cannot be read
+/// keeps what it had, and is recorded as damage.
+pub fn deepen(inventory: &mut Inventory, resolver: &dyn Resolver, depth: Depth, images: &[ImageId]) {
+    let mut wanted: Vec<ImageId> =
+        images.iter().copied().filter(|&id| inventory[id].facts.depth < depth).collect();
+    wanted.sort_unstable();
+    wanted.dedup();
+    let damaged: HashSet<ImageId> = inventory.damage.iter().filter_map(|damage| damage.image).collect();
+    let mut payloads = Payloads::new(resolver);
+    let mut blocks = BlockCache::default();
+    for id in wanted {
+        let file = inventory.file_of(id);
+        let image = &mut inventory.images[id.index()];
+        if damaged.contains(&id) || image.format == ImageFormat::LtoIr {
+            image.facts.depth = depth;
+            continue;
+        }
+        let mut context = Context { depth, names: &mut inventory.names, blocks: &mut blocks };
+        let outcome = payloads.visit(&inventory.files[file.index()], &image.location, |payload| {
+            let magic = Magic::of(payload)?;
+            Ok((magic.image_format(), image::facts(payload, magic, &mut context)?))
+        });
+        match outcome {
+            Ok((format, facts)) => (image.format, image.facts) = (format, facts),
+            Err(fault) => {
+                image.facts.depth = depth;
+                inventory.damage.push(damage_of(inventory, id, fault));
+            }
+        }
+    }
+}
+
+/// Notes that an image cannot be read, unless that is known.
+pub fn record_damage(inventory: &mut Inventory, image: ImageId, fault: Fault) {
+    if !inventory.damage.iter().any(|damage| damage.image == Some(image)) {
+        inventory.damage.push(damage_of(inventory, image, fault));
+    }
+}
+
+fn damage_of(inventory: &Inventory, image: ImageId, fault: Fault) -> Damage {
+    let (file, unit) = (inventory.file_of(image), Some(inventory[image].unit));
+    let offset = fault.offset.unwrap_or(inventory[image].location.offset);
+    Damage { file, unit, image: Some(image), offset, cause: fault.cause }
+}

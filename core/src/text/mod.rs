@@ -1,0 +1,17 @@
+//! Text that every layer needs: decoding, paths, shell words, symbol names and pieces of prose.
+
+mod bytes;
+mod demangle;
+mod group;
+mod inert;
+mod path;
+mod prose;
+mod shell;
+
+pub use bytes::{decode, decode_words, from_os_bytes, to_os_bytes};
+pub use demangle::demangle;
+pub use group::{distinct, grouped};
+pub use inert::{Span, clipped, plain, printable, quoted_name, spans, without_markup};
+pub use path::{directory_of, extension, file_name, is_absolute, join_path};
+pub use prose::{agree, and_list, byte_size, count};
+pub use shell::{shell_line, shell_word};

@@ -1,0 +1,31 @@
+//! Paths as text, since a command may come from any system.
+
+/// The last component of a path, with either kind of slash.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// The directory of a path with its final slash, or nothing for a bare name.
+pub fn directory_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+/// What follows the last dot of a path's file name.
+pub fn extension(path: &str) -> Option<&str> {
+    file_name(path).rsplit_once('.').map(|(_, extension)| extension)
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path.get(1..3).is_some_and(|drive| drive == ":\\" || drive == ":/")
+}
+
+/// `path` as seen from `directory`.
+pub fn join_path(directory: &str, path: &str) -> String {
+    if is_absolute(path) || matches!(directory, "" | "." | "./") {
+        path.into()
+    } else if directory.ends_with(['/', '\\']) {
+        format!("{directory}{path}")
+    } else {
+        format!("{directory}/{path}")
+    }
+}
