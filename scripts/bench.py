@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time offlink beside its peers and print Markdown tables. scripts/bench runs this.
 
-usage: bench.py list|plan|link OFFLINK INPUTS TOOLS
+usage: bench.py list|plan|growth|link OFFLINK INPUTS TOOLS
 """
 
 import shutil
@@ -76,7 +76,7 @@ def cost(result: Result) -> str:
 
 
 def times(slower: Result, faster: Result) -> str:
-    return f"{slower.seconds / faster.seconds:.2f}×"
+    return f"{slower.seconds / faster.seconds:.1f}×"
 
 
 def link_args(inputs: Path, members: int) -> list[str | Path]:
@@ -112,6 +112,35 @@ def bench_plan(offlink: Path, inputs: Path, _tools: Path) -> None:
         row(f"`{rules}`", cost(small), cost(large), times(large, small))
 
 
+def growing_commands(inputs: Path, members: int, folder: Path) -> dict[str, list[str]]:
+    """Arguments that are long in one way each, with their files below `folder`."""
+    source = inputs / str(members)
+    objects = [f"{source}/members/m{number}.o" for number in range(members)]
+    for number in range(members // 2):
+        (folder / f"d{number}").mkdir()
+        (folder / f"d{number}/libx{number}.a").write_text("!<arch>\n")
+    searches = [f"-L{folder}/d{number}" for number in range(members // 2)]
+    return {
+        "Objects": [str(source / "main.o"), *objects],
+        "Objects with undefined symbols": objects[1::2],
+        "`-L` and `-l` options": [*searches, *(f"-lx{number}" for number in range(members // 2))],
+    }
+
+
+def bench_growth(offlink: Path, inputs: Path, _tools: Path) -> None:
+    heading("The line has", "Words", "`offlink plan`", "Ten times the words", "Growth")
+    with tempfile.TemporaryDirectory() as few, tempfile.TemporaryDirectory() as many:
+        short = growing_commands(inputs, 2000, Path(few))
+        long = growing_commands(inputs, 20000, Path(many))
+        for name in short:
+            commands = []
+            for folder, words in [(few, short[name]), (many, long[name])]:
+                Path(folder, "args").write_text("\n".join(words))
+                commands.append([str(offlink), "plan", "--", *LINK, f"@{folder}/args"])
+            small, large = compare(commands, runs=7, may_find_errors=True)
+            row(name, f"{len(short[name]):,}", cost(small), cost(large), times(large, small))
+
+
 def bench_link(offlink: Path, inputs: Path, _tools: Path) -> None:
     heading("Members", "Link", "Time", "Faster than the wrapper by")
     for members, runs in [(200, 5), (2000, 3)]:
@@ -133,7 +162,7 @@ def bench_link(offlink: Path, inputs: Path, _tools: Path) -> None:
 
 
 def main() -> None:
-    parts = {"list": bench_list, "plan": bench_plan, "link": bench_link}
+    parts = {"list": bench_list, "plan": bench_plan, "growth": bench_growth, "link": bench_link}
     if len(sys.argv) != 5 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     offlink, inputs, tools = (Path(argument).absolute() for argument in sys.argv[2:])

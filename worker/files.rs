@@ -1,8 +1,9 @@
 //! The file system, as a resolver for the core.
 
+use crate::os::{native, text_of};
 use std::fs::{self, File};
-use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::io::{self, Read};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 
 use offlink_core::{Resolver, Source};
 
@@ -26,19 +27,52 @@ impl Source for OpenFile {
 impl Resolver for FileSystem {
     fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
         // Opening a pipe would block.
-        let metadata = fs::metadata(path)?;
+        let metadata = fs::metadata(native(path))?;
         if !metadata.is_file() {
             return Err(io::Error::new(io::ErrorKind::NotFound, "not a regular file"));
         }
-        Ok(Box::new(OpenFile { file: File::open(path)?, size: metadata.len() }))
+        Ok(Box::new(OpenFile { file: File::open(native(path))?, size: metadata.len() }))
     }
 
     fn identify(&self, path: &str) -> Option<String> {
-        let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        let metadata = fs::metadata(native(path)).ok().filter(fs::Metadata::is_file)?;
         Some(format!("{}:{}", metadata.dev(), metadata.ino()))
     }
 
     fn sees_everything(&self) -> bool {
         true
+    }
+
+    fn list(&self, folder: &str) -> Option<Vec<String>> {
+        match fs::read_dir(native(folder)) {
+            Ok(entries) => entries
+                .map(|entry| Some(text_of(entry.ok()?.file_name())))
+                .chain([Some(".".into())])
+                .collect(),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Some(Vec::new())
+            }
+            Err(_) => None,
+        }
+    }
+}
+
+/// The file system for response files, which may also be pipes, as in `@<(command)`.
+pub struct ResponseFiles;
+
+impl Resolver for ResponseFiles {
+    fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
+        // More than the core takes, so that a pipe with no end is refused and not cut.
+        const LONGEST: u64 = 65 << 20;
+        if !fs::metadata(native(path))?.file_type().is_fifo() {
+            return FileSystem.open(path);
+        }
+        let mut bytes = Vec::new();
+        File::open(native(path))?.take(LONGEST).read_to_end(&mut bytes)?;
+        Ok(Box::new(bytes))
+    }
+
+    fn identify(&self, path: &str) -> Option<String> {
+        FileSystem.identify(path)
     }
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod link;
+mod os;
 mod page;
 mod server;
 mod terminal;

@@ -1,7 +1,11 @@
 //! The explorer page and its scanner. What they show is worked out in `offlink_core`.
 
 mod examples;
+mod explorer;
 mod platform;
+/// The server owns what it says, and the page reads the same file.
+#[path = "../../worker/server/protocol.rs"]
+mod protocol;
 pub mod scanner;
 mod server;
 mod state;

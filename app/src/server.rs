@@ -1,8 +1,8 @@
 //! The local server, when `offlink serve` is what serves the page.
 
+use crate::protocol::{self, JobOutcome, LinkEvent, LinkRequest, TOKEN_HEADER};
 use gloo::timers::future::TimeoutFuture;
 use offlink_core::internal::plan::Job;
-use offlink_core::internal::protocol::{self, JobOutcome, LinkEvent, LinkRequest, TOKEN_HEADER};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, Headers, RequestInit};

@@ -26,7 +26,7 @@
 //! let report = link.report(None);
 //! assert_eq!(report.rules, RuleSet::Offlink);
 //! assert_eq!((report.jobs[0].arch.as_str(), report.jobs[0].inputs.len()), ("sm_80", 2));
-//! assert!(!report.has_errors());
+//! assert_eq!(report.verdict, offlink_core::report::Verdict::Ok);
 //!
 //! let broken = OffloadLink::read("--device-only -o out.cubin app.ptx", &TwoFiles)?;
 //! let shared = OffloadLink::open_shared(&broken.share_fragment())?;
@@ -34,57 +34,48 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod api;
-mod command;
-mod confine;
-mod explorer;
-mod findings;
-mod formats;
-mod link;
-mod listing;
-mod load;
-mod model;
-
-mod plan;
-mod protocol;
-mod render;
-pub mod report;
-mod rules;
-mod share;
+// Each layer imports only from those above it, which `tests/layers.rs` holds.
+mod text;
 
 mod target;
-mod text;
-mod why;
+
+mod model;
+
+mod toolchain;
+
+mod formats;
+
+mod load;
+
+mod command;
+
+mod build;
+
+mod plan;
+
+mod resolve;
+
+mod runtime;
+
+mod findings;
+
+mod analysis;
+
+mod steps;
+
+pub mod report;
+
+mod share;
+
+mod api;
+
+/// What offlink's own page and worker need. Not a stable interface: any release may change it.
+#[doc(hidden)]
+pub mod internal;
 
 pub use api::OffloadLink;
 pub use command::CommandError;
 pub use formats::Source;
 pub use load::Resolver;
-pub use rules::{RuleSet, UnknownRuleSet};
 pub use share::ShareError;
-
-/// The stages, for offlink's own page and worker. Not a stable interface: any release may change it.
-#[doc(hidden)]
-pub mod internal {
-    macro_rules! expose {
-        ($($stage:ident,)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
-    }
-
-    expose! {
-        command,
-        confine,
-        explorer,
-        findings,
-        formats,
-        load, model, listing,
-        link,
-        plan,
-        protocol,
-        render,
-        rules,
-        share,
-        target,
-        text,
-        why,
-    }
-}
+pub use toolchain::{RuleSet, UnknownRuleSet};

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 
 use flate2::read::GzDecoder;
-use offlink_core::internal::explorer::SINGLE_HTML_FILES;
+use offlink_core::internal::share::{SINGLE_HTML, parts_of};
 use offlink_test_support::repository;
 use sha2::{Digest, Sha256};
 
@@ -67,8 +67,8 @@ fn it_names_no_folder_of_the_computer_that_built_it() {
 fn a_single_html_report_has_every_style_sheet() {
     let index = String::from_utf8(served("index.html").unwrap()).unwrap();
     let linked: Vec<&str> = index.split('"').filter(|value| value.ends_with(".css")).collect();
-    let inlined: Vec<&str> =
-        SINGLE_HTML_FILES.iter().copied().filter(|name| name.ends_with(".css")).collect();
+    let template = String::from_utf8(served(SINGLE_HTML).unwrap()).unwrap();
+    let inlined: Vec<&str> = parts_of(&template).filter(|name| name.ends_with(".css")).collect();
     assert_eq!(linked, inlined);
-    assert!(SINGLE_HTML_FILES.iter().all(|name| served(name).is_some()));
+    assert!(parts_of(&template).all(|name| served(name).is_some()));
 }

@@ -1,6 +1,6 @@
 //! Every row of `tests/cases/expected.tsv`, before and after its fix.
 
-use offlink_core::report::Severity;
+use offlink_core::report::{Report, Severity, Verdict};
 use offlink_test_support::cases::{self, Case};
 use offlink_test_support::{Output, need, repository};
 
@@ -46,7 +46,8 @@ fn each_fixed_case_links_with_no_error_and_no_warning() {
         Output::of(lab.0.command("sh").arg(repository(&format!("tests/cases/{}/fix.sh", case.name))))
             .expect_success();
         let command = fixed_command(&lab, &case);
-        let findings = lab.findings(None, &command);
+        let Report { findings, verdict, doubts, .. } = lab.report(None, &command);
+        assert_eq!(verdict, Verdict::Ok, "{}: {doubts:?}", case.name);
         let is_cured = complaints(&findings).is_empty()
             && findings.iter().all(|finding| Some(&finding.code) != case.finding.as_ref());
         assert!(is_cured, "{}: {findings:#?}", case.name);

@@ -1,5 +1,6 @@
 //! Files that are missing, damaged, or read by the host linker alone.
 
+use offlink_test_support::synthetic::{AMDGPU, device_elf, host_object, offload_binary};
 use offlink_test_support::{Scratch, need};
 
 use crate::lab::{Lab, assert_mentions};
@@ -60,4 +61,28 @@ fn text_is_damage_only_where_an_object_was_meant() {
     ] {
         assert_eq!(lab.expect_under("llvm-22", command, ""), []);
     }
+}
+
+#[test]
+fn a_payload_of_no_known_format_is_a_doubt() {
+    let lab = need!(library());
+    lab.0.write("odd.o", host_object("", &[offload_binary(AMDGPU, "gfx90a", 1, &[0xfe; 64])]));
+    lab.expect_one("lw f.o odd.o", "warning damaged-input", &["odd.o", "no known format"]);
+}
+
+#[test]
+fn device_code_that_no_job_takes_and_nothing_misses_is_a_note() {
+    let lab = need!(library());
+    lab.build("hip g gfx90a 'D int g() { return 1; }'");
+    assert_mentions(&lab.expect("gcc -shared g.o -o out.so", "")[0], &["No job takes", "g.o"]);
+}
+
+#[test]
+fn sycl_cannot_share_a_job() {
+    let lab = need!(library());
+    lab.0.write("sycl.o", host_object("", &[offload_binary(AMDGPU, "gfx90a", 8, &device_elf(AMDGPU, "s"))]));
+    assert_mentions(
+        &lab.expect_under("llvm-22", "lw f.o sycl.o", "error offload-format-mismatch")[0],
+        &["sycl.o", "f.o"],
+    );
 }

@@ -1,8 +1,7 @@
 //! A folder in which to compile objects, ask offlink about a link, and let LLVM run it.
 
-use offlink_core::internal::findings::{predicts_failed_link, severity_name};
-use offlink_core::report::{Finding, Severity};
-use offlink_test_support::{Output, Scratch, repository, tools};
+use offlink_core::report::{Effect, Finding, Report, Severity, Verdict};
+use offlink_test_support::{Output, Scratch, causes, repository, tools};
 
 pub const WRAPPER_OPTIONS: [&str; 2] = ["--host-triple=x86_64-pc-linux-gnu", "--linker-path=/usr/bin/ld"];
 
@@ -21,10 +20,14 @@ pub fn words(command: &str) -> Vec<String> {
     start.split(' ').chain(args.split_whitespace()).map(String::from).collect()
 }
 
+pub fn predicts_failed_link(finding: &Finding) -> bool {
+    finding.effect == Some(Effect::LinkFails)
+}
+
 /// `error code` for each error and warning.
 pub fn complaints(findings: &[Finding]) -> Vec<String> {
     let serious = findings.iter().filter(|finding| finding.severity != Severity::Note);
-    serious.map(|finding| format!("{} {}", severity_name(finding.severity), finding.code)).collect()
+    serious.map(|finding| format!("{} {}", finding.severity.name(), finding.code)).collect()
 }
 
 #[track_caller]
@@ -59,14 +62,29 @@ impl Lab {
 
     #[track_caller]
     pub fn findings(&self, rules: Option<&str>, command: &[String]) -> Vec<Finding> {
+        self.report(rules, command).findings
+    }
+
+    #[track_caller]
+    pub fn report(&self, rules: Option<&str>, command: &[String]) -> Report {
         let options =
             ["plan", "--json"].into_iter().chain(rules.into_iter().flat_map(|rules| ["--rules", rules]));
         let output = self.0.offlink(options.chain(["--"]).chain(command.iter().map(String::as_str)));
-        let findings: Vec<Finding> =
-            serde_json::from_value(output.json()["findings"].take()).expect("findings");
-        let has_error = findings.iter().any(|finding| finding.severity == Severity::Error);
-        assert_eq!(output.status, Some(has_error.into()), "{output:?}");
-        findings
+        if std::env::var_os("OFFLINK_RECORD").is_some() {
+            let options = ["share", "-o", "saved.json"]
+                .into_iter()
+                .chain(rules.into_iter().flat_map(|rules| ["--rules", rules]));
+            self.0.offlink(options.chain(["--"]).chain(command.iter().map(String::as_str))).expect_success();
+            causes::record(&String::from_utf8_lossy(&self.0.read("saved.json")));
+        }
+        let report: Report = serde_json::from_value(output.json()).expect("a report");
+        assert_eq!(output.status, Some(report.has_errors().into()), "{output:?}");
+        assert_eq!(
+            report.has_errors(),
+            matches!(report.verdict, Verdict::Fails | Verdict::Breaks),
+            "{output:?}"
+        );
+        report
     }
 
     pub fn run(&self, command: &[String]) -> Output {
@@ -86,12 +104,9 @@ impl Lab {
     pub fn expect(&self, command: &str, expected: &str) -> Vec<Finding> {
         let rules = if command.starts_with("old ") { "hip-bundler" } else { "llvm-22" };
         let findings = self.expect_under(rules, command, expected);
-        let is_unsettled = findings.iter().any(|finding| finding.message.starts_with("The link may fail"));
-        let real = self.run(&words(command));
-        assert!(
-            is_unsettled || findings.iter().any(predicts_failed_link) != real.succeeded(),
-            "{command}\n{findings:#?}\n{real:?}"
-        );
+        let (verdict, real) = (self.report(Some(rules), &words(command)).verdict, self.run(&words(command)));
+        let is_borne_out = verdict == Verdict::Unknown || (verdict == Verdict::Fails) != real.succeeded();
+        assert!(is_borne_out, "{command}\n{findings:#?}\n{real:?}");
         findings
     }
 

@@ -1,6 +1,6 @@
 //! What the terminal shows.
 
-use offlink_core::internal::findings::EXPLANATIONS;
+use offlink_core::internal::findings::CODES;
 use offlink_test_support::{Output, Scratch, offlink_binary};
 
 #[test]
@@ -8,7 +8,7 @@ fn explain_lists_every_code_and_explains_one() {
     let scratch = Scratch::default();
     let index = scratch.offlink(["explain"]).expect_success().stdout;
     let listed: Vec<&str> = index.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(listed, EXPLANATIONS.map(|explanation| explanation.code));
+    assert_eq!(listed, CODES.iter().map(|code| code.name).collect::<Vec<_>>());
     let page = scratch.offlink(["explain", "target-id-conflict"]).expect_success().stdout;
     assert!(
         ["\nCause\n", "\nExample\n", "\nFix\n", "gfx90a:xnack+"].iter().all(|part| page.contains(part)),

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use offlink_core::internal::findings::predicts_failed_link;
+
 use offlink_test_support::need;
 
-use crate::lab::{Lab, words};
+use crate::lab::{Lab, predicts_failed_link, words};
 
 /// The functions of `compile.sh`, each with the target lists that its objects are built for.
 const DIALECTS: [(&str, &[&str]); 5] = [

@@ -1,6 +1,6 @@
 //! Undefined and duplicate symbols: which of them stop a link, and what is behind them.
 
-use offlink_core::internal::findings::system_may_define;
+use offlink_core::internal::resolve::system_names::may_define;
 use offlink_test_support::need;
 
 use crate::lab::{Lab, assert_mentions};
@@ -87,7 +87,7 @@ fn on_a_cpu_only_the_system_s_own_names_are_taken_as_supplied() {
              llvm-nm -D --defined-only "$(clang -B "$(dirname "$(command -v clang)")/../lib" -print-file-name=$name)"
            done | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }'"#,
     );
-    let unknown: Vec<&str> = exports.stdout.lines().filter(|name| !system_may_define(name)).collect();
+    let unknown: Vec<&str> = exports.stdout.lines().filter(|name| !may_define(name)).collect();
     assert!(exports.stdout.lines().count() > 10_000 && unknown.is_empty(), "{unknown:?}");
 }
 
@@ -186,4 +186,14 @@ fn a_skipped_strong_definition_is_a_warning_under_our_rules() {
     let findings = lab.expect_under("offlink", "lw app.o libhook.a", "warning strong-definition-skipped");
     assert_mentions(&findings[0], &["`hook()`", "libhook.a(hook.o)", "app.o"]);
     lab.expect_under("offlink", "lw app.o --whole-archive libhook.a --no-whole-archive", "");
+}
+
+#[test]
+fn one_object_can_define_a_symbol_twice() {
+    let lab = need!(Lab::built(
+        "hip a gfx90a 'D int f() { return 1; }'; hip b gfx90a 'D int f() { return 2; }' -cuid=b"
+    ));
+    lab.build("ld -r a.o b.o -o both.o; omp f gfx90a 'int f(void) { return 1; }'");
+    lab.expect_one("lw both.o", "error duplicate-device-symbol", &["both.o", "two images"]);
+    lab.expect_one("ld -shared -o out.so f.o f.o", "error duplicate-device-symbol", &["Name f.o once"]);
 }

@@ -145,3 +145,16 @@ fn the_output_of_a_partial_link_is_sealed() {
     lab.expect_one(&command, boundary, &["does not load", "offlink link"]);
     assert!(!lab.0.try_sh("OMP_TARGET_OFFLOAD=mandatory ./a.out").succeeded());
 }
+
+#[test]
+fn an_old_wrapper_may_compile_bitcode_without_its_features() {
+    let lab = need!(Lab::with_tools());
+    lab.build(&format!(
+        "PATH='{}':$PATH; hip f gfx90a:xnack+ 'D int f() {{ return 1; }}'",
+        need!(offlink_test_support::tools::llvm(16)).display()
+    ));
+    crate::lab::assert_mentions(
+        &lab.expect_under("llvm-16", "lw f.o", "warning toolchain-version-skew")[0],
+        &["features of gfx90a:xnack+"],
+    );
+}

@@ -32,7 +32,8 @@ fn expected(case: &str) -> (&'static str, &'static [&'static str], &'static [&'s
 
 fn assert_links_completely(case: &Case, shop: &Workshop) {
     let linked = shop.link(&format!("--rules offlink -- {}", case.command(shop).join(" ")));
-    assert!(!linked.stderr.contains("The program breaks"), "{}", linked.stderr);
+    let plan = shop.sh(&format!("offlink plan --json --rules offlink -- {}", case.command(shop).join(" ")));
+    assert_eq!(plan.json()["verdict"], "ok", "{}{}", plan.stdout, linked.stderr);
     let (output, targets, symbols) = expected(&case.name);
     shop.assert_images(output, targets, symbols);
     for symbols in shop.images(output).values() {

@@ -3,6 +3,7 @@
 mod builds;
 mod cache;
 mod cases;
+mod exact;
 mod failures;
 mod options;
 mod own_rules;

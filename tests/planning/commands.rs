@@ -1,11 +1,13 @@
 //! Commands as people have them: each form has to give the plan of the plain one.
 
 use offlink_core::RuleSet::{self, Llvm19, Llvm22};
+use offlink_core::internal::analysis::Analysis;
+use offlink_core::internal::build::{command_in_text, command_in_words};
 use offlink_core::internal::command::{Command, CommandError};
-use offlink_core::internal::link::Link;
-use offlink_core::internal::plan::{DeviceLink, infer_rules};
+use offlink_core::internal::plan::Link;
+use offlink_core::internal::plan::{DeviceLinker, Rules};
 
-use crate::synthetic::{Folder, archive, compiled, device_elf, offload_binary};
+use offlink_test_support::synthetic::{Folder, archive, compiled, device_elf, offload_binary};
 
 const JOBS: &str = "gfx90a <- build/app.o build/my lib/libmäth.a(lib.o)";
 
@@ -60,8 +62,8 @@ fn every_form_of_one_link_gives_one_plan() {
     let folder = project();
     for text in forms {
         assert_eq!(folder.jobs(Llvm22, &text), JOBS, "{text}");
-        let command = Command::from_text(&text, &folder).unwrap();
-        let again = Command { directory: command.directory.clone(), ..Command::parse(command.words()) };
+        let command = command_in_text(&text, &folder).unwrap();
+        let again = Command::read(command.words().to_vec(), command.directory.clone(), &folder).unwrap();
         assert_eq!(again, command, "{text}");
     }
 }
@@ -70,7 +72,7 @@ fn every_form_of_one_link_gives_one_plan() {
 fn words_from_a_shell_may_hold_line_ends_or_a_whole_line() {
     let folder = project();
     let read = |words: &[&str]| {
-        Command::from_words(&words.iter().map(|&word| word.into()).collect::<Vec<String>>(), &folder).unwrap()
+        command_in_words(words.iter().map(|&word| word.into()).collect::<Vec<String>>(), &folder).unwrap()
     };
     assert_eq!(read(&["ccache", "clang", "a.o"]), read(&["clang", "a.o"]));
     let plain = read(&["-o", "app", "a.o"]);
@@ -82,7 +84,7 @@ fn words_from_a_shell_may_hold_line_ends_or_a_whole_line() {
 
 #[test]
 fn unusable_commands_name_the_cause() {
-    let error = |text| Command::from_text(text, &project()).unwrap_err();
+    let error = |text| command_in_text(text, &project()).unwrap_err();
     assert!(matches!(error(" \r\n"), CommandError::Empty));
     assert!(matches!(error("clang -o app \"app.o"), CommandError::OpenQuote));
     assert!(
@@ -115,23 +117,23 @@ fn the_program_and_its_flags_decide_what_links_device_code() {
         ("ld.lld-19", Llvm22, false),
     ] {
         let link = folder.read(&format!("{start} build/app.o"));
-        assert_eq!(infer_rules(&link.command, &link.inventory).0, rules, "{start}");
-        assert_eq!(link.plan(rules).device_link != DeviceLink::None, links, "{start}");
+        assert_eq!(link.choose_rules(Rules::Likeliest).0, rules, "{start}");
+        assert_eq!(link.plan(rules).linker != DeviceLinker::None, links, "{start}");
     }
 }
 
 #[test]
 fn libraries_out_of_sight_are_assumed_empty_and_listed() {
-    let mut link = project().read("build/app.o /usr/lib/crt1.o -lc -lomp -lhdf5 gone.o");
-    let assumptions = |link: &Link| link.report_of(&link.plan(Llvm22), Vec::new()).assumptions;
+    let mut link = project().read("build/app.o /usr/lib/crt1.o -lc -lomp -lsolver gone.o");
+    let assumptions = |link: &Link| Analysis::new(link.clone().into(), Some(Llvm22).into()).assumptions();
     assert_eq!(
         assumptions(&link),
         ["Not found, and assumed to hold no device code: /usr/lib/crt1.o, -lc and -lomp."]
     );
     assert_eq!(link.plan(Llvm22).stops.len(), 1);
 
-    link.inventory.sees_everything = false;
-    assert!(assumptions(&link)[0].ends_with("-lomp and -lhdf5."));
+    link.paths.sees_everything = false;
+    assert!(assumptions(&link)[0].ends_with("-lomp and -lsolver."));
     assert_eq!(link.plan(Llvm22).stops, []);
 }
 

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use offlink_core::RuleSet;
 use offlink_test_support::{Scratch, need, tools};
 
-use crate::synthetic::{Folder, archive, compiled, host_object};
+use offlink_test_support::synthetic::{Folder, archive, compiled, host_object};
 
 const MEMBERS: usize = 9;
 
@@ -65,7 +65,7 @@ fn the_offlink_rules_find_libraries_as_the_host_linker_does() {
     let folder = Folder::of([
         ("app.o", compiled("gfx90a", "?f")),
         ("lib/libf.a", library()),
-        ("lib/libf.so", crate::synthetic::as_shared_library(host_object("", &[]))),
+        ("lib/libf.so", offlink_test_support::synthetic::as_shared_library(host_object("", &[]))),
         ("lib/libg.a", library()),
         ("lib/libscript.so", b"/* text */ GROUP ( libg.a AS_NEEDED ( -lm ) )".into()),
         ("lib/libloop.so", b"INPUT(-lloop -lg)".into()),

@@ -8,6 +8,6 @@ mod oracle;
 mod random_links;
 mod source_only_rules;
 mod surprises;
-mod synthetic;
+
 mod terminal;
 mod wrappers;

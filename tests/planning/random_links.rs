@@ -7,7 +7,7 @@ use std::path::Path;
 use fastrand::Rng;
 use offlink_test_support::{Scratch, repository};
 
-use crate::synthetic::{
+use offlink_test_support::synthetic::{
     AMDGPU, Folder, NVPTX, archive, as_shared_library, device_elf, host_object, offload_binary,
 };
 

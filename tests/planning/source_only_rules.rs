@@ -1,8 +1,11 @@
 //! The rule sets that no real tool can check: the review D152882 and LLVM's development branch.
 
 use offlink_core::RuleSet::{self, D152882, Llvm18, Llvm22, LlvmTrunk};
+use offlink_core::internal::analysis::Analysis;
 
-use crate::synthetic::{AMDGPU, Folder, archive, compiled, device_elf, host_object, offload_binary};
+use offlink_test_support::synthetic::{
+    AMDGPU, Folder, archive, compiled, device_elf, host_object, offload_binary,
+};
 
 /// Whether a member that exports a variable joins the job of an object.
 fn joins(rules: RuleSet, member: (&str, &str), job: (&str, &str)) -> bool {
@@ -78,7 +81,7 @@ fn trunk_knows_generic_processors_spellings_and_long_requests() {
 fn rules_that_may_differ_from_the_real_tool_say_so() {
     let folder = Folder::of([("app.o", compiled("gfx90a,gfx908", "a"))]);
     let link = folder.read("--should-extract=gfx90a app.o");
-    let caveats = |rules| link.plan(rules).caveats.join(" ");
+    let caveats = |rules| Analysis::new(link.clone().into(), Some(rules).into()).assumptions().join(" ");
     assert!(caveats(LlvmTrunk).contains("source only"));
     assert!(caveats(D152882).contains("review only"));
     assert!(caveats(Llvm18).contains("hash table"));

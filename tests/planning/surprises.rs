@@ -1,11 +1,12 @@
 //! Outcomes of real wrappers that surprise their users, on real compiler output.
 
 use offlink_core::RuleSet;
-use offlink_core::internal::findings;
+use offlink_core::internal::analysis::{Analysis, read_details};
+
 use offlink_test_support::{Scratch, need, tools};
 
 use crate::oracle;
-use crate::synthetic::{Folder, describe, offload_binary};
+use offlink_test_support::synthetic::{Folder, describe, offload_binary};
 
 const BUILD: &str = r#"
 unit() {
@@ -96,7 +97,7 @@ fn each_release_has_its_surprises() {
         ("new_hip", "gfx90a", 4),
     ];
     for (name, arch, kind) in packaged {
-        let payload = crate::synthetic::device_elf("amdgcn-amd-amdhsa", name);
+        let payload = offlink_test_support::synthetic::device_elf("amdgcn-amd-amdhsa", name);
         scratch.write(&format!("{name}.bin"), offload_binary("amdgcn-amd-amdhsa", arch, kind, &payload));
     }
     let folder = read_folder(&scratch);
@@ -111,13 +112,13 @@ fn each_release_has_its_surprises() {
         let observed = oracle::observe(&scratch, &need!(tools::llvm(release)), release, &links);
         for ((command, real), (_, _, jobs, code)) in commands.iter().zip(observed).zip(outcomes) {
             let mut link = folder.read(command);
-            link.read_details(&folder);
+            read_details(&mut link, &folder);
             let plan = link.plan(rules);
             assert_eq!(describe(&link, &plan), *jobs, "{rules}: {command}");
             assert_eq!(oracle::predicted(&link, &plan, &folder), real, "{rules}: {command}");
-            let found = findings::check(&link.command, &link.inventory, &plan);
+            let found = Analysis::new(link.into(), Some(rules).into()).findings;
             assert!(
-                code.is_empty() || found.iter().any(|finding| finding.code == *code),
+                code.is_empty() || found.iter().any(|finding| finding.code.name == *code),
                 "{rules}: {command}: {found:#?}"
             );
         }

@@ -4,7 +4,7 @@ use expect_test::expect;
 use offlink_test_support::{Scratch, cases, need, tools};
 use serde_json::{Value, json};
 
-use crate::synthetic::{Folder, archive, compiled, host_object, image};
+use offlink_test_support::synthetic::{Folder, archive, compiled, host_object, image};
 
 fn project() -> Scratch {
     let device_only = |symbols| host_object("", &[image("gfx90a", symbols), image("gfx908", symbols)]);
@@ -35,7 +35,7 @@ fn a_plan_gives_every_image_a_reason() {
         Assumptions
           Not found, and assumed to hold no device code: -lc.
 
-        Result: 1 job, no errors
+        Result: ok (app.o, libm.a and 1 more: 1 job, no errors)
     "#]]
     .assert_eq(&project().sh("offlink plan --rules llvm-19 -- app.o libm.a -lc").stdout);
 }
@@ -97,7 +97,7 @@ fn dot_and_markdown_show_the_same_plan() {
     assert_eq!(dot.matches(" -> job0 ").count(), 3, "{dot}");
     assert_eq!(dot.matches("style=dashed").count(), 4, "{dot}");
     expect![[r#"
-        ## offlink: 1 job, no errors under offlink
+        ## offlink: ok (app.o and libm.a: 1 job, no errors under offlink)
 
         ### Job `gfx90a:xnack+`
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use offlink_core::RuleSet;
-use offlink_core::internal::link::Link;
-use offlink_core::internal::plan::{Exclusion, Plan, Verdict};
+use offlink_core::internal::plan::Link;
+use offlink_core::internal::plan::{Exclusion, Membership, Plan};
 use offlink_test_support::{Scratch, need, repository, tools};
 
 use crate::oracle::{self, Jobs};
@@ -63,9 +63,10 @@ fn depends_on_hash_order(link: &Link, plan: &Plan) -> bool {
         plan.inputs.iter().filter(|input| input.lazy).flat_map(|input| inventory[input.file].unit_ids());
     members.flat_map(|unit| inventory[unit].image_ids()).any(|image| {
         let others = plan.jobs.iter().filter(|job| job.arch != inventory[image].arch);
-        let is_tested =
-            |verdict| !matches!(verdict, Verdict::Excluded(Exclusion::Target(_) | Exclusion::JobCameLater));
-        others.filter(|job| is_tested(job.verdicts[image.index()])).count() > 1
+        let is_tested = |verdict| {
+            !matches!(verdict, Membership::Excluded(Exclusion::Target(_) | Exclusion::JobCameLater))
+        };
+        others.filter(|job| is_tested(job.memberships[image.index()])).count() > 1
     })
 }
 

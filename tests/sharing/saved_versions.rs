@@ -4,7 +4,7 @@ use std::fs;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use offlink_core::internal::share::Snapshot;
+use offlink_core::internal::share::SavedReport;
 use offlink_core::{OffloadLink, RuleSet, ShareError};
 use offlink_test_support::repository;
 use serde_json::Value;
@@ -35,7 +35,7 @@ fn version_1_opens_as_a_link_and_as_a_file() {
 #[test]
 fn nothing_of_version_1_is_lost_on_opening() {
     for name in ["v1.json", "v1-every-field.json"] {
-        let saved_again = Snapshot::open(&sample(name)).unwrap().to_file();
+        let saved_again = SavedReport::open(&sample(name)).unwrap().to_file();
         assert_eq!(
             serde_json::from_str::<Value>(&saved_again).unwrap(),
             serde_json::from_str::<Value>(&sample(name)).unwrap()

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anstyle::Style;
 use clap::builder::PossibleValuesParser;
-use offlink_core::internal::findings::{EXPLANATIONS, Explanation, explanation};
+use offlink_core::internal::findings::{CODES, Code};
 
 use crate::terminal;
 
@@ -15,23 +15,24 @@ const WIDTH: usize = 80;
 #[derive(clap::Args)]
 pub struct Args {
     /// A code such as target-id-conflict
-    #[arg(value_parser = PossibleValuesParser::new(EXPLANATIONS.map(|known| known.code)))]
+    #[arg(value_parser = PossibleValuesParser::new(CODES.iter().map(|known| known.name)))]
     #[arg(hide_possible_values = true)]
     code: Option<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    terminal::print(&args.code.as_deref().and_then(explanation).map_or_else(index, page))?;
+    let code = CODES.iter().copied().find(|known| Some(known.name) == args.code.as_deref());
+    terminal::print(&code.map_or_else(index, page))?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn index() -> String {
-    let width = EXPLANATIONS.iter().map(|known| known.code.len()).max().unwrap_or(0);
-    let row = |known: &Explanation| format!("{BOLD}{:width$}{BOLD:#}  {}\n", known.code, known.summary);
-    EXPLANATIONS.iter().map(row).collect()
+    let width = CODES.iter().map(|known| known.name.len()).max().unwrap_or(0);
+    let row = |known: &&Code| format!("{BOLD}{:width$}{BOLD:#}  {}\n", known.name, known.summary);
+    CODES.iter().map(row).collect()
 }
 
-fn page(Explanation { code, summary, cause, example, fix }: &Explanation) -> String {
+fn page(Code { name: code, summary, cause, example, fix, .. }: &Code) -> String {
     let example: String = example.lines().map(|line| format!("  {line}\n")).collect();
     format!(
         "{BOLD}{code}: {summary}{BOLD:#}\n\n\

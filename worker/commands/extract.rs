@@ -1,5 +1,6 @@
 //! `offlink extract`.
 
+use crate::os::any_word;
 use offlink_core::internal::load::record_damage;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -7,10 +8,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
-use offlink_core::internal::findings;
-use offlink_core::internal::listing;
+use offlink_core::internal::analysis::contents;
+use offlink_core::internal::findings::damage_diagnostics;
 use offlink_core::internal::load::Payloads;
 use offlink_core::internal::model::{ImageId, Inventory};
+use offlink_core::internal::report::diagnostics;
+use offlink_core::internal::runtime::by_target;
 use offlink_core::internal::target::TargetId;
 use offlink_core::internal::text::{and_list, printable};
 
@@ -28,7 +31,7 @@ pub struct Args {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// Objects, archives, libraries, programs or containers
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required = true, value_name = "FILE", value_parser = any_word())]
     files: Vec<String>,
 }
 
@@ -36,13 +39,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut inputs = Inputs::load(&args.files);
     let inventory = &mut inputs.inventory;
     for file in inventory.file_ids() {
-        if listing::is_readable(inventory, file) && listing::images_of(inventory, file).is_empty() {
-            let line = format!("{}: {}", inventory[file].path, listing::describe_file(inventory, file));
+        if contents::is_readable(inventory, file) && inventory.images_of(file).next().is_none() {
+            let line = format!("{}: {}", inventory[file].path, contents::describe_file(inventory, file));
             terminal::eprint(&format!("{}\n", printable(&line)));
         }
     }
     let is_wanted =
-        |&id: &ImageId| args.arch.as_ref().is_none_or(|arch| listing::is_for_target(&inventory[id], arch));
+        |&id: &ImageId| args.arch.as_ref().is_none_or(|arch| contents::is_for_target(&inventory[id], arch));
     let images: Vec<ImageId> = inventory.image_ids().filter(is_wanted).collect();
     let unmatched = args.arch.filter(|_| images.is_empty());
     if let Some(arch) = &unmatched {
@@ -56,18 +59,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for image in images {
         match payloads.read(inventory, image) {
             Ok(bytes) => {
-                let path = write_new(&args.output, listing::extraction_name(inventory, image), &bytes)?;
+                let path = write_new(&args.output, contents::extraction_name(inventory, image), &bytes)?;
                 terminal::print(&format!("{}\n", printable(&path.to_string_lossy())))?;
             }
             Err(fault) => record_damage(inventory, image, fault),
         }
     }
-    terminal::eprint(&findings::diagnostics(&findings::damage(inventory)));
+    terminal::eprint(&diagnostics(&damage_diagnostics(inventory)));
     Ok(inputs.status(unmatched.is_some()))
 }
 
 fn other_targets(inventory: &Inventory) -> String {
-    let groups = listing::by_target(inventory, &inventory.image_ids().collect::<Vec<_>>());
+    let groups = by_target(inventory, &inventory.image_ids().collect::<Vec<_>>());
     let mut names: Vec<_> =
         groups.iter().map(|it| if it.arch.is_empty() { &it.triple } else { &it.arch }).collect();
     names.dedup();

@@ -1,5 +1,7 @@
 //! `offlink link`.
 
+use crate::os::any_word;
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use std::path::{self, PathBuf};
 use std::process::ExitCode;
 
@@ -22,7 +24,7 @@ pub struct Args {
     events: bool,
 
     /// The wrapper's arguments, or a whole line that starts with clang-linker-wrapper or a driver
-    #[arg(last = true, required = true, value_name = "COMMAND")]
+    #[arg(last = true, required = true, value_name = "COMMAND", value_parser = any_word())]
     command: Vec<String>,
 }
 
@@ -38,7 +40,7 @@ pub struct Choices {
     pub llvm_bin: Option<PathBuf>,
 
     /// Keep linked images here, and reuse them while nothing that they depend on changes
-    #[arg(long, value_name = "DIR", env = "OFFLINK_CACHE_DIR", value_parser = parse_folder_or_nothing)]
+    #[arg(long, value_name = "DIR", env = "OFFLINK_CACHE_DIR", value_parser = folder_or_nothing())]
     cache_dir: Option<PathBuf>,
 
     /// The most that the cache may hold, such as 500M or 20G [default: 5G]
@@ -55,8 +57,8 @@ pub struct Choices {
 }
 
 /// An empty value turns off a cache that the environment names.
-fn parse_folder_or_nothing(text: &str) -> Result<PathBuf, std::convert::Infallible> {
-    Ok(text.into())
+fn folder_or_nothing() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
 }
 
 fn parse_size(text: &str) -> Result<u64, String> {

@@ -1,13 +1,17 @@
 //! `offlink list`.
 
+use crate::os::any_word;
 use offlink_core::internal::load::{Loader, deepen};
 use std::fs;
 use std::process::ExitCode;
 
+use crate::os::native;
 use anyhow::anyhow;
-use offlink_core::internal::findings;
-use offlink_core::internal::listing::{self, Gpu, Listing, Options};
+use offlink_core::internal::analysis::contents::{self, Options};
+use offlink_core::internal::findings::damage_diagnostics;
 use offlink_core::internal::model::{Depth, Inventory};
+use offlink_core::internal::report::{Listing, diagnostics, listing_text};
+use offlink_core::internal::runtime::Gpu;
 
 use crate::files::FileSystem;
 use crate::terminal;
@@ -31,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "TARGET")]
     gpu: Option<Gpu>,
     /// Objects, archives, libraries, programs, containers or images
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required = true, value_name = "FILE", value_parser = any_word())]
     files: Vec<String>,
 }
 
@@ -49,9 +53,9 @@ impl Inputs {
         for path in paths {
             let (file, inventory) = (loader.load(path), &loader.inventory);
             let cause = match file {
-                Some(file) if listing::is_readable(inventory, file) => continue,
+                Some(file) if contents::is_readable(inventory, file) => continue,
                 Some(file) if inventory.damage.iter().any(|damage| damage.file == file) => None,
-                Some(file) => Some(listing::describe_file(inventory, file)),
+                Some(file) => Some(contents::describe_file(inventory, file)),
                 None => Some(why_absent(path)),
             };
             if let Some(cause) = cause {
@@ -72,7 +76,7 @@ impl Inputs {
 }
 
 fn why_absent(path: &str) -> String {
-    match fs::metadata(path) {
+    match fs::metadata(native(path)) {
         Ok(metadata) if metadata.is_dir() => "it is a directory; name the files in it".into(),
         Ok(_) => "it is not a regular file".into(),
         Err(error) => error.to_string(),
@@ -86,12 +90,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let inventory = &mut inputs.inventory;
     let images: Vec<_> = inventory.image_ids().collect();
     deepen(inventory, &FileSystem, options.depth(), &images);
-    let findings = findings::damage(inventory);
+    let findings = damage_diagnostics(inventory);
     if args.json {
         terminal::print_json(&Listing::new(inventory, &options, &findings))?;
     } else {
-        terminal::print(&listing::text(inventory, &options))?;
-        terminal::eprint(&findings::diagnostics(&findings));
+        terminal::print(&listing_text(inventory, &options))?;
+        terminal::eprint(&diagnostics(&findings));
     }
     let misses_gpu = options.gpu.is_some_and(|gpu| !gpu.runs_everything(inventory));
     Ok(inputs.status(misses_gpu))

@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Subject { from, command, .. } = &args.subject;
     let given = match from.is_some() || !command.is_empty() {
-        true => Some(Given { snapshot: args.subject.snapshot()?, may_run: from.is_none() }),
+        true => Some(Given { saved: args.subject.saved_report()?, may_run: from.is_none() }),
         false => None,
     };
     let server = Server::bind(&args.port.map_or(vec![DEFAULT_PORT, 0], |port| vec![port]), given)?;

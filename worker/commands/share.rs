@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use offlink_core::internal::explorer::single_html;
-use offlink_core::internal::share::{Snapshot, advice};
+use offlink_core::internal::share::single_html;
+use offlink_core::internal::share::{SavedReport, advice};
 use offlink_core::internal::text::printable;
 
 use super::serve::DEFAULT_PORT;
@@ -33,22 +33,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let snapshot = args.subject.snapshot()?;
-    let snapshot = if args.redact { snapshot.redacted() } else { snapshot };
+    let saved = args.subject.saved_report()?;
+    let saved = if args.redact { saved.redacted() } else { saved };
     match &args.output {
-        Some(path) => write_report(&snapshot, path).with_context(|| path.display().to_string())?,
-        None => print_link(&snapshot, args.base_url)?,
+        Some(path) => write_report(&saved, path).with_context(|| path.display().to_string())?,
+        None => print_link(&saved, args.base_url)?,
     }
     let hint = if args.redact { "Its paths and symbols are made up." } else { "--redact hides the names." };
-    terminal::eprint(&format!("{} {hint}\n", snapshot.contents().sentence()));
+    terminal::eprint(&format!("{} {hint}\n", saved.contents().sentence()));
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_link(snapshot: &Snapshot, base_url: Option<String>) -> anyhow::Result<()> {
+fn print_link(saved: &SavedReport, base_url: Option<String>) -> anyhow::Result<()> {
     let base_url = base_url.unwrap_or_else(|| format!("http://127.0.0.1:{DEFAULT_PORT}/"));
     // The address that `offlink serve` prints has its token in the fragment.
     let base_url = base_url.split('#').next().unwrap_or_default();
-    let url = format!("{}#{}", printable(base_url), snapshot.to_fragment());
+    let url = format!("{}#{}", printable(base_url), saved.to_fragment());
     terminal::print(&format!("{url}\n"))?;
     if let Some(sentence) = advice(url.len()).sentence() {
         terminal::eprint(&format!("{sentence} Add `-o report.json` or `-o report.html` for one.\n"));
@@ -56,11 +56,11 @@ fn print_link(snapshot: &Snapshot, base_url: Option<String>) -> anyhow::Result<(
     Ok(())
 }
 
-fn write_report(snapshot: &Snapshot, path: &Path) -> anyhow::Result<()> {
+fn write_report(saved: &SavedReport, path: &Path) -> anyhow::Result<()> {
     let text =
         match path.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
-            Some("json") => snapshot.to_file(),
-            Some("html" | "htm") => single_html(&page::unpacked, &snapshot.to_file())?,
+            Some("json") => saved.to_file(),
+            Some("html" | "htm") => single_html(&page::unpacked, &saved.to_file())?,
             _ => bail!("a report's name ends in .json or .html"),
         };
     // An earlier report stays whole if this one cannot be written.

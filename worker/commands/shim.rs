@@ -1,14 +1,18 @@
 //! `offlink shim`.
 
+use crate::os::{native, text_of};
+use offlink_core::internal::command::{DeviceStep, DriverOption};
+use offlink_core::internal::plan::Rules;
+use offlink_core::internal::text::from_os_bytes;
+use offlink_core::internal::text::to_os_bytes;
 use std::fs::{self, Permissions};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
-use offlink_core::RuleSet;
 use offlink_core::internal::command::Command;
 use offlink_core::internal::text::{directory_of, printable, shell_line, shell_word};
 
@@ -22,6 +26,8 @@ const WRAPPER: &str = "clang-linker-wrapper";
 const HEADING: &str =
     "#!/bin/sh\n# Written by `offlink shim`: `clang -B` with this folder links through offlink.\n";
 
+const LONGEST_SCRIPT: u64 = 64 << 10;
+
 /// Sets up a folder so that `clang -B DIR` links through offlink
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +40,7 @@ pub struct Args {
 
 /// A path that means the same wherever the build runs.
 fn absolute(path: &Path) -> Result<String> {
-    let path = path::absolute(path)?;
-    path.to_str().map(String::from).with_context(|| format!("{} is not UTF-8", path.display()))
+    Ok(text_of(path::absolute(path)?))
 }
 
 fn script(choices: &Choices, llvm: &Llvm) -> Result<String> {
@@ -50,31 +55,39 @@ fn script(choices: &Choices, llvm: &Llvm) -> Result<String> {
     ];
     let options = remembered.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
     let offlink = absolute(&env::current_exe().context("cannot tell where offlink is")?)?;
-    Ok(format!("{HEADING}exec {} link {} -- {WRAPPER} \"$@\"\n", shell_word(&offlink), shell_line(options)))
+    // Plain quotes, since `sh` may not know the `$'…'` in which odd bytes are otherwise shown.
+    let quoted = |word: &str| {
+        if to_os_bytes(word) == word.as_bytes() {
+            shell_word(word).into_owned()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    };
+    let options: Vec<String> = options.map(|option| quoted(&option)).collect();
+    Ok(format!("{HEADING}exec {} link {} -- {WRAPPER} \"$@\"\n", quoted(&offlink), options.join(" ")))
 }
 
-/// The rules of the shim that a command links through, if that shim was given any.
-pub fn remembered_rules(command: &Command) -> Option<RuleSet> {
-    let after_flag =
-        command.args.iter().filter(|arg| !arg.via_driver).filter_map(|arg| match &arg.words[..] {
-            [flag, folder] if flag == "-B" => Some(folder.as_str()),
-            [joined] => joined.strip_prefix("-B"),
-            _ => None,
-        });
+/// The rules of the shim that a command links through, if it does.
+pub fn rules_of_shim(command: &Command) -> Option<Rules> {
     let own_folder = command.program_path.as_deref().filter(|path| path.ends_with(WRAPPER)).map(directory_of);
-    let mut paths =
-        after_flag.chain(own_folder).map(|folder| Path::new(&command.locate(folder)).join(WRAPPER));
-    let script = fs::read_to_string(paths.find(|path| path.is_file())?).ok()?;
-    shlex::split(script.strip_prefix(HEADING)?)?
-        .iter()
-        .find_map(|word| word.strip_prefix("--rules=")?.parse().ok())
+    let folders = command.args.values(DriverOption::ToolFolder).chain(own_folder);
+    let path =
+        folders.map(|folder| native(&command.locate(folder)).join(WRAPPER)).find(|path| path.is_file())?;
+    // The real wrapper is large, and may lie there too.
+    let mut script = Vec::new();
+    fs::File::open(path).ok()?.take(LONGEST_SCRIPT).read_to_end(&mut script).ok()?;
+    let words = shlex::split(from_os_bytes(&script).strip_prefix(HEADING)?)?;
+    let named = words.iter().find_map(|word| word.strip_prefix("--rules=")?.parse().ok());
+    // The older HIP driver runs no wrapper, and so never comes to the shim.
+    let runs_it = command.device_step(false) == DeviceStep::Wrapper;
+    named.map(Rules::Named).or(runs_it.then_some(Rules::StandingIn(None)))
 }
 
 /// By a rename, so that a build that is running never sees half a script.
 fn install(script: &str, folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o777)).tempfile_in(folder)?;
-    file.write_all(script.as_bytes())?;
+    file.write_all(&to_os_bytes(script))?;
     file.persist(folder.join(WRAPPER))?;
     Ok(())
 }
@@ -91,7 +104,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     install(&script(&args.choices, &llvm)?, &args.dir)
         .with_context(|| format!("cannot write {}", path.display()))?;
     let flag = shell_line(["-B", &absolute(&args.dir)?]);
-    let advice = format!("Add {flag} to the link flags of clang {} ({}).", llvm.major, llvm.clang);
+    let advice = format!("Add {flag} to the link flags of clang {} ({}).", llvm.release, llvm.clang);
     terminal::print(&format!("{}\n", printable(&advice)))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,14 +1,17 @@
 //! Link commands that start with a compiler driver. The driver says what it would run (`-###`), and
 //! that is carried out, with offlink in the place of the device link.
 
-use std::path::Path;
+use super::system::runner::write;
+use crate::os::native;
+use anyhow::Context;
+use std::io::{self, Read};
 
+use crate::server::protocol::LinkEvent;
 use anyhow::Result;
 use offlink_core::RuleSet;
-use offlink_core::internal::command::{Arg, Command, Meaning, Program};
-use offlink_core::internal::link::Link;
+use offlink_core::internal::command::{Arg, Command, DriverOption, Meaning, Program, WrapperOption};
+use offlink_core::internal::plan::Link;
 use offlink_core::internal::plan::{Job, Plan};
-use offlink_core::internal::protocol::LinkEvent;
 use offlink_core::internal::target::Family;
 use offlink_core::internal::text::file_name;
 
@@ -18,7 +21,7 @@ use super::system::output::all_or_nothing;
 use super::system::runner::Runner;
 use super::system::tool::{Tool, listed_commands};
 use super::system::toolchain::Llvm;
-use super::{Failure, Settings, carry_out, conclude, link_as_wrapper, parse, refuse, wanted_rules};
+use super::{Failure, Settings, carry_out, conclude, link_as_wrapper, refuse};
 use crate::files::FileSystem;
 
 struct Driver<'a> {
@@ -41,7 +44,7 @@ fn program_of(command: &Command) -> &str {
 /// A plain `clang` means the one in `--llvm-bin`, or any that can be found if `PATH` has none.
 fn find_program(settings: &Settings, command: &Command) -> Result<Tool> {
     let written = program_of(command);
-    let is_there = which::which(written).is_ok();
+    let is_there = which::which(native(written)).is_ok();
     let may_choose = !is_there || settings.llvm_bin.is_some() && !written.contains('/');
     if may_choose && matches!(file_name(written), "clang" | "clang++") {
         let llvm = Llvm::find(settings.llvm_bin.as_deref(), None)?;
@@ -54,16 +57,23 @@ fn find_program(settings: &Settings, command: &Command) -> Result<Tool> {
 }
 
 pub fn link(settings: &Settings, command: &Command) -> Result<(), Failure> {
-    let program = find_program(settings, command)?;
-    let driver =
-        Driver { settings, command, program, runner: Runner::new(settings, Options::read(command)?.mode)? };
-    if !matches!(command.program, Program::Clang | Program::Hipcc) || command.has_driver_option("###") {
+    let mut program = find_program(settings, command)?;
+    let runner = Runner::new(settings, Options::read(command)?.mode)?;
+    if command.sources().any(|source| source == "-") {
+        // Several compilations may read it, and none of them runs in the foreground.
+        let mut source = Vec::new();
+        io::stdin().read_to_end(&mut source).context("cannot read standard input")?;
+        write(program.stdin.insert(runner.temporary("standard-input")), source)?;
+    }
+    let driver = Driver { settings, command, program, runner };
+    let may_be_clang = matches!(command.program, Program::Clang | Program::Hipcc);
+    if !may_be_clang || command.args.has(DriverOption::PrintCommands) {
         return driver.run_unchanged();
     }
     let (commands, installed) = driver.ask(command, &[])?;
     let find_llvm = || {
-        let installed = installed.as_deref().map(Path::new);
-        Llvm::find(settings.llvm_bin.as_deref().or(installed), Some(&driver.program.program))
+        let installed = installed.as_deref().map(native);
+        Llvm::find(settings.llvm_bin.as_deref().or(installed.as_deref()), Some(&driver.program.program))
     };
     if HipDriver::is_behind(&commands) {
         return driver.link_older_hip(commands, &find_llvm()?);
@@ -78,24 +88,28 @@ pub fn link(settings: &Settings, command: &Command) -> Result<(), Failure> {
         if is_wrapper(&tool) {
             let own = command.args.iter().filter(|arg| is_own_option(arg) && Some(index) == last_link);
             let words: Vec<String> = tool.words().chain(own.flat_map(|arg| &arg.words)).cloned().collect();
-            link_as_wrapper(settings, parse(&words)?, || Ok(&llvm))?;
+            link_as_wrapper(
+                settings,
+                Command::read(words, None, &FileSystem).map_err(anyhow::Error::from)?,
+                || Ok(&llvm),
+            )?;
         } else {
             let output = tool.output_index().map(|index| tool.args[index].clone()).unwrap_or_default();
-            all_or_nothing(&output, || driver.runner.run(Tool { keeps_stdout: !settings.events, ..tool }))?;
+            let tool = Tool { keeps_stdout: !settings.events, stdin: driver.program.stdin.clone(), ..tool };
+            all_or_nothing(&output, || driver.runner.run(tool))?;
         }
     }
     Ok(())
 }
 
 fn is_own_option(arg: &Arg) -> bool {
-    !arg.via_driver && matches!(&arg.meaning, Meaning::Wrapper { name, .. } if name == "device-only")
+    !arg.via_driver && arg.meaning == WrapperOption::DeviceOnly.into()
 }
 
 impl Driver<'_> {
     fn line(&self, command: &Command) -> Tool {
-        let mut command = command.clone();
-        command.args.retain(|arg| !is_own_option(arg));
-        self.program.clone().args(command.words().into_iter().skip(1))
+        let command = command.with_args(command.args.iter().filter(|arg| !is_own_option(arg)).cloned());
+        self.program.clone().args(&command.words()[1..])
     }
 
     /// The driver's commands, and the folder that it is installed in.
@@ -114,32 +128,28 @@ impl Driver<'_> {
 
     /// A command with no device link of its own. Its findings say what that leaves out.
     fn run_unchanged(&self) -> Result<(), Failure> {
-        if self.command.has_wrapper_option("device-only") {
+        if self.command.args.has(WrapperOption::DeviceOnly) {
             return Err(refuse("--device-only: this command links no device code".into()).into());
         }
-        let link = Link::read(self.command.clone(), &FileSystem);
-        let plan = link.plan(wanted_rules(self.settings, &link, RuleSet::Llvm22));
+        let analysis = self.settings.analyse(Link::read(self.command.clone(), &FileSystem), None);
         let mut tool = self.line(self.command);
         tool.keeps_stdout = !self.settings.events;
         self.runner.console.event(&LinkEvent::HostLinkStarted);
         let outcome = all_or_nothing(self.command.output().unwrap_or("a.out"), || self.runner.run(tool));
-        conclude(outcome, link, &plan)
+        conclude(outcome, &analysis)
     }
 
     /// The command with each source compiled to an object, since a plan sees only objects.
     fn compile_sources(&self) -> Result<Command> {
-        let is_driver_option = |arg: &Arg, wanted: &dyn Fn(&str) -> bool| matches!(&arg.meaning, Meaning::Driver { name, .. } if wanted(name));
-        let is_source = |arg: &Arg| {
-            is_driver_option(arg, &|_| self.command.sources().any(|source| arg.words == [source]))
-        };
-        let sets_language = |arg: &Arg| is_driver_option(arg, &|name| name.starts_with('x'));
+        let is_source = |arg: &Arg| arg.meaning == Meaning::Source;
+        let sets_language = |arg: &Arg| arg.meaning == DriverOption::Language.into();
         let args = &self.command.args;
         let mut words =
             vec![program_of(self.command).into(), "--hip-link".into(), "-Qunused-arguments".into()];
         for (index, arg) in args.iter().enumerate() {
             if is_source(arg) {
                 let applies = |&(place, other): &(usize, &Arg)| match other.meaning {
-                    Meaning::Input(_) | Meaning::Output(_) => false,
+                    Meaning::Input | Meaning::Output => false,
                     _ => place == index || !is_source(other) && (place < index || !sets_language(other)),
                 };
                 let options = args.iter().enumerate().filter(applies).flat_map(|(_, other)| other.written());
@@ -155,7 +165,7 @@ impl Driver<'_> {
                 words.extend(arg.written());
             }
         }
-        parse(&words)
+        Ok(Command::parse(words, &|_| false))
     }
 
     fn link_older_hip(&self, mut commands: Vec<Tool>, llvm: &Llvm) -> Result<(), Failure> {
@@ -165,32 +175,33 @@ impl Driver<'_> {
             commands = self.ask(&command, &[])?.0;
         }
         let mut hip_driver = HipDriver::new(commands)?;
-        let link = Link::read(command.clone(), &FileSystem);
-        let rules = wanted_rules(self.settings, &link, RuleSet::HipBundler);
+        let analysis =
+            self.settings.analyse(Link::read(command.clone(), &FileSystem), Some(RuleSet::HipBundler));
+        let (plan, rules) = (&analysis.plan, analysis.plan.rules);
         if !matches!(rules, RuleSet::HipBundler | RuleSet::Offlink) {
             let advice = "use --rules hip-bundler or offlink, or build with --offload-new-driver";
             return Err(
                 refuse(format!("--rules {rules} cannot link for the older HIP driver; {advice}")).into()
             );
         }
-        let plan = link.plan(rules);
-        if amd_jobs(&plan).any(|job| !hip_driver.links(job)) {
+
+        if amd_jobs(plan).any(|job| !hip_driver.links(job)) {
             // The plan has targets that the command does not name, so the driver is asked about those.
-            let names_target = |name: &str| {
-                name.ends_with("offload-arch") || name.ends_with("gpu-arch") || name == "amdgpu-target"
+            let names_target = |arg: &&Arg| {
+                matches!(
+                    arg.meaning,
+                    Meaning::Driver(DriverOption::OffloadArch | DriverOption::NoOffloadArch)
+                )
             };
-            command
-                .args
-                .retain(|arg| !matches!(&arg.meaning, Meaning::Driver { name, .. } if names_target(name)));
+            command = command.with_args(command.args.iter().filter(|arg| !names_target(arg)).cloned());
             let targets: Vec<String> =
-                amd_jobs(&plan).map(|job| format!("--offload-arch={}", job.arch)).collect();
+                amd_jobs(plan).map(|job| format!("--offload-arch={}", job.arch)).collect();
             hip_driver = HipDriver::new(self.ask(&command, &targets)?.0)?;
         }
         let mut options = Options::read(self.command)?;
-        let has = |name| self.command.has_driver_option(name);
-        options.mode.verbose |= has("v");
-        options.mode.save_temps |= has("save-temps");
-        carry_out(self.settings, &options, llvm, Some(&hip_driver), link, &plan)
+        options.mode.verbose |= self.command.args.has(DriverOption::Verbose);
+        options.mode.save_temps |= self.command.args.has(DriverOption::SaveTemps);
+        carry_out(self.settings, &options, llvm, Some(&hip_driver), &analysis)
     }
 }
 

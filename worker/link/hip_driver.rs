@@ -2,10 +2,9 @@
 //!
 //! The driver still says how: its commands become patterns, into which the plan's inputs go.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
-use offlink_core::internal::model::{Definition, Inventory, UnitId};
 use offlink_core::internal::plan::Job;
 use offlink_core::internal::target::TargetId;
 
@@ -121,35 +120,5 @@ impl HipDriver {
         }
         let end = linker.args.len();
         (linker, place.unwrap_or(end))
-    }
-}
-
-/// The names by which the older driver's objects find the bundle and share its handle.
-#[derive(Default)]
-pub struct FatbinSymbols {
-    pub bundle: BTreeSet<String>,
-    pub handle: BTreeSet<String>,
-}
-
-impl FatbinSymbols {
-    /// Those that `units` use and none defines. The output of an earlier `-r` link defines its own.
-    pub fn undefined_in(inventory: &Inventory, units: impl Iterator<Item = UnitId>) -> Self {
-        let (mut used, mut defined) = (BTreeSet::new(), BTreeSet::new());
-        for symbol in units.flat_map(|unit| &inventory[unit].host.symbols) {
-            let name = &inventory.names[symbol.name];
-            if name.starts_with("__hip_")
-                && name.bytes().all(|byte| byte == b'_' || byte.is_ascii_alphanumeric())
-            {
-                if symbol.definition == Definition::Undefined { &mut used } else { &mut defined }
-                    .insert(name);
-            }
-        }
-        let named = |prefix| {
-            used.difference(&defined)
-                .filter(|name| name.starts_with(prefix))
-                .map(|&name| name.into())
-                .collect()
-        };
-        Self { bundle: named("__hip_fatbin"), handle: named("__hip_gpubin_handle") }
     }
 }

@@ -18,18 +18,20 @@ use std::{env, fmt, thread};
 
 use anyhow::{Context, Result};
 use offlink_core::RuleSet;
-use offlink_core::internal::command::{Command, Program};
-use offlink_core::internal::findings::{diagnostics, predicts_failed_link};
-use offlink_core::internal::link::Link;
-use offlink_core::internal::model::{ImageFormat, Inventory, Stage};
-use offlink_core::internal::plan::{JobInput, Plan, infer_rules};
-use offlink_core::report::{Finding, Severity};
+use offlink_core::internal::analysis::Analysis;
+use offlink_core::internal::build::command_in_words;
+use offlink_core::internal::command::{Command, Program, WrapperOption};
+use offlink_core::internal::findings::{Diagnostic, Severity};
+use offlink_core::internal::plan::{Link, Rules};
+use offlink_core::internal::report::diagnostics;
+use offlink_core::internal::steps::Steps;
 
 pub use cache::Cache;
 pub use system::schedule::Jobserver;
 pub use system::toolchain::Llvm;
 
-use crate::files::FileSystem;
+use crate::files::{FileSystem, ResponseFiles};
+use crate::os::native;
 use crate::terminal;
 use hip_driver::HipDriver;
 use options::Options;
@@ -68,7 +70,7 @@ fn refuse(reason: String) -> anyhow::Error {
 /// What went wrong, with the findings that may explain it.
 struct Failure {
     error: anyhow::Error,
-    findings: Vec<Finding>,
+    findings: Vec<Diagnostic>,
 }
 
 impl From<anyhow::Error> for Failure {
@@ -78,9 +80,9 @@ impl From<anyhow::Error> for Failure {
 }
 
 pub fn run(settings: &Settings, words: &[String]) -> Result<ExitCode> {
-    let mut command = parse(words)?;
+    let mut command = command_in_words(words.to_vec(), &ResponseFiles)?;
     if let Some(directory) = command.directory.take() {
-        env::set_current_dir(&directory).with_context(|| format!("cannot enter {directory}"))?;
+        env::set_current_dir(native(&directory)).with_context(|| format!("cannot enter {directory}"))?;
     }
     signals::watch().context("cannot watch for signals")?;
     let outcome = if command.program == Program::Wrapper {
@@ -96,58 +98,34 @@ pub fn run(settings: &Settings, words: &[String]) -> Result<ExitCode> {
     Ok(ExitCode::from(if error.is::<Refusal>() { 2 } else { 1 }))
 }
 
-fn parse(words: &[String]) -> Result<Command> {
-    Ok(Command::from_words(words, &FileSystem)?)
-}
-
-/// The user's rules; else ours if no other can link the command; else those of the real tool.
-fn wanted_rules(settings: &Settings, link: &Link, faithful: RuleSet) -> RuleSet {
-    settings.rules.unwrap_or_else(|| match infer_rules(&link.command, &link.inventory).0 {
-        RuleSet::Offlink => RuleSet::Offlink,
-        _ => faithful,
-    })
+impl Settings {
+    /// Under the user's rules, or else in the place of the tool that has `faithful`.
+    fn analyse(&self, link: Link, faithful: Option<RuleSet>) -> Analysis {
+        Analysis::reading(link, self.rules.map_or(Rules::StandingIn(faithful), Rules::Named), &FileSystem)
+    }
 }
 
 fn link_as_wrapper<L: Borrow<Llvm> + Send>(
     settings: &Settings,
-    mut command: Command,
+    command: Command,
     find_llvm: impl FnOnce() -> Result<L> + Send,
 ) -> Result<(), Failure> {
-    options::adopt_single_dash_options(&mut command);
     let options = Options::read(&command)?;
-    if ["help", "help-hidden", "version"].iter().any(|name| command.has_wrapper_option(name)) {
+    if command.args.has(WrapperOption::Help) {
         let version = env!("CARGO_PKG_VERSION");
         let text =
             format!("offlink {version}, in the place of clang-linker-wrapper; see `offlink link --help`\n");
         return Ok(terminal::print(&text)?);
     }
     // Starting clang takes about as long as reading the inputs.
-    let (llvm, mut link) = thread::scope(|scope| {
+    let (llvm, link) = thread::scope(|scope| {
         let llvm = scope.spawn(find_llvm);
         let link = Link::read(command, &FileSystem);
         (llvm.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), link)
     });
     let llvm = llvm?;
-    hide_finished_images(&mut link.inventory);
-    let faithful = RuleSet::of_llvm_release(llvm.borrow().major).context("the release has no rules")?;
-    let mut plan = link.plan(wanted_rules(settings, &link, faithful));
-    let is_ptx = |input: &JobInput| link.inventory[input.image].format == ImageFormat::Ptx;
-    if settings.rules.is_none()
-        && plan.rules == faithful
-        && plan.jobs.iter().flat_map(|job| &job.inputs).any(is_ptx)
-    {
-        // No release can link such a job, so there is no result to be faithful to.
-        plan = link.plan(RuleSet::Offlink);
-    }
-    carry_out(settings, &options, llvm.borrow(), None, link, &plan)
-}
-
-/// The one place where a release's rules are not followed. The wrapper links the finished images of
-/// its own `-r` output again, as shared libraries under temporary names, so the result cannot load.
-fn hide_finished_images(inventory: &mut Inventory) {
-    for container in &mut inventory.containers {
-        container.wrapper_reads &= container.stage == Stage::Linkable;
-    }
+    let analysis = settings.analyse(link, Some(llvm.borrow().release.rules()));
+    carry_out(settings, &options, llvm.borrow(), None, &analysis)
 }
 
 fn carry_out(
@@ -155,26 +133,29 @@ fn carry_out(
     options: &Options,
     llvm: &Llvm,
     hip_driver: Option<&HipDriver>,
-    link: Link,
-    plan: &Plan,
+    analysis: &Analysis,
 ) -> Result<(), Failure> {
     let runner = &Runner::new(settings, options.mode)?;
     let cuda = &Cuda::new(options.cuda_path.as_deref());
-    let (command, inventory) = (&link.command, &link.inventory);
-    let outcome =
-        Session { settings, options, llvm, cuda, hip_driver, runner, command, inventory, plan }.run();
-    conclude(outcome, link, plan)
+    let steps = Steps::new(analysis.planned(), llvm.release).context("offlink cannot drive this LLVM")?;
+    conclude(Session { settings, options, llvm, cuda, hip_driver, runner, steps }.run(), analysis)
 }
 
 /// Adds the findings to a failure, or warns of them after a link that succeeded.
-fn conclude(outcome: Result<()>, mut link: Link, plan: &Plan) -> Result<(), Failure> {
-    let mut findings = if signals::was_interrupted() { Vec::new() } else { link.check(plan, &FileSystem) };
-    findings.retain(|finding| finding.severity != Severity::Note);
-    if let Err(error) = outcome {
-        return Err(Failure { error, findings });
+fn conclude(outcome: Result<()>, analysis: &Analysis) -> Result<(), Failure> {
+    let findings = match outcome {
+        _ if signals::was_interrupted() => Vec::new(),
+        Ok(()) => analysis.warnings_after_linking(),
+        Err(_) => analysis
+            .diagnostics()
+            .iter()
+            .filter(|finding| finding.severity != Severity::Note)
+            .cloned()
+            .collect(),
+    };
+    match outcome {
+        Ok(()) => terminal::eprint(&diagnostics(&findings)),
+        Err(error) => return Err(Failure { error, findings }),
     }
-    findings.retain(|finding| !predicts_failed_link(finding));
-    findings.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
-    terminal::eprint(&diagnostics(&findings));
     Ok(())
 }

@@ -1,49 +1,14 @@
 //! The wrapper's own options, checked once so that none is dropped silently.
 
+use super::system::toolchain::drivable;
 use std::time::Duration;
 
 use anyhow::Result;
-use offlink_core::internal::command::{Command, Meaning};
+use offlink_core::internal::command::{Command, WrapperOption as W};
 use offlink_core::internal::model::OffloadKind;
 
 use super::refuse;
 use super::system::runner::Mode;
-
-/// Those that are read here, by the planner, or where a tool's command line is built.
-const SUPPORTED: &[&str] = &[
-    "compiler-arg",
-    "compress",
-    "compression-level",
-    "cuda-path",
-    "device-compiler",
-    "device-debug",
-    "device-linker",
-    "device-only",
-    "dry-run",
-    "embed-bitcode",
-    "emit-fatbin-only",
-    "help",
-    "help-hidden",
-    "host-triple",
-    "linker-arg",
-    "linker-path",
-    "mllvm",
-    "offload-opt",
-    "opt-level",
-    "override-image",
-    "pass-remarks",
-    "pass-remarks-analysis",
-    "pass-remarks-missed",
-    "print-wrapped-module",
-    "ptxas-arg",
-    "save-temps",
-    "should-extract",
-    "version",
-    "wrapper-jobs",
-    "wrapper-time-trace",
-    "wrapper-time-trace-granularity",
-    "wrapper-verbose",
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Product {
@@ -82,29 +47,21 @@ fn override_image(value: &str) -> Result<(OffloadKind, String)> {
     Ok((kind.ok_or_else(wrong)?, file.into()))
 }
 
-/// For `--offload-compress`, the drivers of 20 and 21 pass options with one dash, which their wrappers
-/// fail to recognise and leave to the host linker.
-pub fn adopt_single_dash_options(command: &mut Command) {
-    for arg in command.args.iter_mut().filter(|arg| arg.meaning == Meaning::Other) {
-        let (name, value) =
-            arg.words[0].split_once('=').map_or((&*arg.words[0], None), |(n, v)| (n, Some(v)));
-        if matches!(name, "-compress" | "-compression-level") {
-            arg.meaning = Meaning::Wrapper { name: name[1..].into(), value: value.map(String::from) };
-        }
-    }
-}
-
 impl Options {
     pub fn read(command: &Command) -> Result<Self> {
-        for arg in &command.args {
-            if matches!(&arg.meaning, Meaning::Wrapper { name, .. } if !SUPPORTED.contains(&name.as_str())) {
-                let option = arg.words.join(" ");
-                return Err(refuse(format!("{option} is not supported: LLVM 20 to 22 do not offer it")));
-            }
+        let args = &command.args;
+        if let Some(arg) = [W::Arch, W::BitcodeLibrary, W::BuiltinBitcode, W::Retired]
+            .into_iter()
+            .find_map(|option| args.with(option).next())
+        {
+            return Err(refuse(format!(
+                "{} is not supported: LLVM {} do not offer it",
+                arg.words.join(" "),
+                drivable("and")
+            )));
         }
-        let has = |name| command.has_wrapper_option(name);
-        let last = |name| command.wrapper_values(name).next_back();
-        let product = match (has("device-only"), has("emit-fatbin-only")) {
+        let (has, last) = (|option: W| args.has(option), |option: W| args.last_value(option));
+        let product = match (has(W::DeviceOnly), has(W::EmitFatbinOnly)) {
             (false, false) => Product::HostLink,
             (false, true) => Product::Bundle,
             (true, false) => Product::Image,
@@ -112,28 +69,24 @@ impl Options {
                 return Err(refuse("--device-only and --emit-fatbin-only exclude each other".into()));
             }
         };
-        let host_triple = last("host-triple").map(String::from);
+        let host_triple = last(W::HostTriple).map(String::from);
         let is_foreign = |triple: &&str| ["windows", "mingw", "apple"].iter().any(|os| triple.contains(os));
         if let (Product::HostLink, Some(triple)) = (product, host_triple.as_deref().filter(is_foreign)) {
             return Err(refuse(format!("--host-triple={triple} is not supported: only ELF hosts are")));
         }
-        let granularity = last("wrapper-time-trace-granularity").unwrap_or("500");
+        let granularity = last(W::TimeTraceGranularity).unwrap_or("500");
         let shortest = granularity.parse().map(Duration::from_micros).map_err(|_| {
             refuse(format!("--wrapper-time-trace-granularity={granularity}: expected microseconds"))
         })?;
         Ok(Self {
-            mode: Mode {
-                verbose: has("wrapper-verbose"),
-                dry_run: has("dry-run"),
-                save_temps: has("save-temps"),
-            },
+            mode: Mode { verbose: has(W::Verbose), dry_run: has(W::DryRun), save_temps: has(W::SaveTemps) },
             product,
             output: command.output().unwrap_or("a.out").into(),
-            job_limit: last("wrapper-jobs").map(job_limit).transpose()?.flatten(),
+            job_limit: last(W::Jobs).map(job_limit).transpose()?.flatten(),
             host_triple,
-            cuda_path: last("cuda-path").map(String::from),
-            overrides: command.wrapper_values("override-image").map(override_image).collect::<Result<_>>()?,
-            time_trace: last("wrapper-time-trace").map(|file| (file.into(), shortest)),
+            cuda_path: last(W::CudaPath).map(String::from),
+            overrides: args.values(W::OverrideImage).map(override_image).collect::<Result<_>>()?,
+            time_trace: last(W::TimeTrace).map(|file| (file.into(), shortest)),
         })
     }
 }

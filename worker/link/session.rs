@@ -2,10 +2,9 @@
 
 use anyhow::{Result, anyhow, bail};
 use offlink_core::Resolver;
-use offlink_core::internal::command::Command;
-use offlink_core::internal::model::{ImageId, Inventory, OffloadKind};
-use offlink_core::internal::plan::{Job, Narrowing, Plan, Stop};
-use offlink_core::internal::text::{and_list, count, file_name};
+use offlink_core::internal::steps::{Obstacle, Steps};
+use offlink_core::internal::text::{count, file_name};
+use std::ops::Deref;
 
 use super::hip_driver::HipDriver;
 use super::options::{Options, Product};
@@ -23,9 +22,15 @@ pub struct Session<'a> {
     /// Set when the command is the older HIP driver's.
     pub hip_driver: Option<&'a HipDriver>,
     pub runner: &'a Runner,
-    pub command: &'a Command,
-    pub inventory: &'a Inventory,
-    pub plan: &'a Plan,
+    pub steps: Steps<'a>,
+}
+
+impl<'a> Deref for Session<'a> {
+    type Target = Steps<'a>;
+
+    fn deref(&self) -> &Steps<'a> {
+        &self.steps
+    }
 }
 
 impl Session<'_> {
@@ -49,11 +54,6 @@ impl Session<'_> {
         }
     }
 
-    /// `app.o` or `libmath.a(lib.o)`.
-    pub fn label(&self, image: ImageId) -> String {
-        self.inventory.unit_label(self.inventory[image].unit)
-    }
-
     pub fn llvm_tool(&self, name: &str) -> Result<String> {
         self.unless_dry_run(self.llvm.tool(name), name)
     }
@@ -74,37 +74,11 @@ impl Session<'_> {
 
     /// Stops before any tool runs if the plan cannot be carried out.
     fn check_plan(&self) -> Result<()> {
-        if let Some(stop) = self.plan.stops.first() {
-            return Err(self.explain_stop(stop));
-        }
-        if let Some(input) = self.overwritten_input() {
-            return Err(refuse(format!("{input} is both an input and the output")));
-        }
-        for narrowing in &self.plan.narrowings {
-            if let Narrowing::Impossible { image, opposing } = *narrowing {
-                bail!("no target suits both {} and {}", self.label(image), self.label(opposing));
-            }
-        }
-        let images = || self.plan.jobs.iter().flat_map(|job| &job.inputs).map(|input| input.image);
-        if let Some(image) = images().find(|&image| self.inventory[image].kind == OffloadKind::Sycl) {
-            return Err(refuse(format!("{}: linking SYCL code is not supported", self.label(image))));
-        }
-        // LLVM 21 renumbered HIP, and a wrapper from either side misreads the other's number.
-        let misread = self.plan.rules.llvm_release().map(|release| if release >= 21 { 3 } else { 4 });
-        if let Some(image) = images().find(|&image| Some(self.inventory[image].raw_kind) == misread) {
-            bail!(
-                "{}: {} rules do not recognise HIP code from its release of LLVM",
-                self.label(image),
-                self.plan.rules
-            );
-        }
-        match (self.options.product, self.plan.jobs.len()) {
-            (Product::Image, 0) => bail!("--device-only: the inputs have no device code to link"),
-            (Product::Image, 2..) => Err(refuse(format!(
-                "--device-only writes one image, and the inputs make jobs for {}; link one target's inputs at a time",
-                and_list(self.plan.jobs.iter().map(Job::label), 8)
-            ))),
-            _ => Ok(()),
+        match (self.obstacle(), self.overwritten_input()) {
+            (_, Some(input)) => Err(refuse(format!("{input} is both an input and the output"))),
+            (Some(Obstacle::Refusal(reason)), _) => Err(refuse(reason)),
+            (Some(Obstacle::Failure(reason)), _) => Err(anyhow!(reason)),
+            (None, None) => Ok(()),
         }
     }
 
@@ -116,28 +90,6 @@ impl Session<'_> {
             self.plan.inputs.iter().filter(|input| !has_host_link || self.is_device_input(input.arg));
         let mut paths = unguarded.map(|input| self.inventory[input.file].path.as_str());
         paths.find(|path| FileSystem.identify(path).as_ref() == Some(&output))
-    }
-
-    fn explain_stop(&self, stop: &Stop) -> anyhow::Error {
-        let inventory = self.inventory;
-        match *stop {
-            Stop::LibraryNotFound { arg } => {
-                anyhow!("unable to find library {} in the -L folders", self.command.args[arg].words.concat())
-            }
-            Stop::MissingMember(unit) => {
-                refuse(format!("{}: the member's file is missing", inventory.unit_label(unit)))
-            }
-            Stop::Damaged(index) => {
-                let damage = &inventory.damage[index];
-                let place = damage
-                    .unit
-                    .map_or(inventory[damage.file].path.clone(), |unit| inventory.unit_label(unit));
-                refuse(format!("{place}: {}", damage.cause))
-            }
-            Stop::ContainerTooNew(image) => {
-                anyhow!("{}: its offload binary is too new for {} rules", self.label(image), self.plan.rules)
-            }
-        }
     }
 
     /// Makes a finished file the link's output.

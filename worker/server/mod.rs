@@ -1,8 +1,10 @@
 //! The local server: the embedded page for anyone on this computer, and the routes of
-//! [`offlink_core::internal::protocol`] for whoever has the token.
+//! [`protocol`] for whoever has the token.
 
+mod confine;
 mod guard;
 mod http;
+pub mod protocol;
 mod reply;
 mod run;
 mod upload;
@@ -16,8 +18,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, anyhow};
 use hyper::Method;
-use offlink_core::internal::protocol::{self, LinkRequest, TOKEN_HEADER};
-use offlink_core::internal::share::Snapshot;
+use offlink_core::internal::share::SavedReport;
+use protocol::{LinkRequest, TOKEN_HEADER};
 use tempfile::TempDir;
 
 use crate::page;
@@ -32,8 +34,8 @@ const MAX_REQUEST_BYTES: u64 = 64 << 20;
 
 /// What `offlink serve` was given.
 pub struct Given {
-    pub snapshot: Snapshot,
-    /// Whether the snapshot's command is the user's own, rather than from somebody's report.
+    pub saved: SavedReport,
+    /// Whether its command is the user's own, rather than from somebody's report.
     pub may_run: bool,
 }
 
@@ -119,7 +121,7 @@ impl Server {
             }),
             (Method::GET, ["snapshot"]) => {
                 let given = given.ok_or_else(|| Refusal::new(404, "offlink serve was given no command"))?;
-                Ok(reply::bytes(given.snapshot.to_file().into_bytes(), "application/json"))
+                Ok(reply::bytes(given.saved.to_file().into_bytes(), "application/json"))
             }
             (Method::POST, ["links"]) => reply::json(&self.new_link()?),
             (Method::PUT, ["links", id, "files", number]) => {

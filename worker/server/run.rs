@@ -1,5 +1,6 @@
 //! One link that the page asked for, run as `offlink link` in a child process.
 
+use crate::os::native;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
@@ -7,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
-use offlink_core::internal::protocol::{LinkEvent, LinkRequest};
+use crate::server::protocol::{LinkEvent, LinkRequest};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
@@ -40,10 +41,10 @@ pub struct Launch {
 
 impl Launch {
     fn of(given: &Given) -> Self {
-        let command = &given.snapshot.link.command;
-        let directory = PathBuf::from(command.directory.as_deref().unwrap_or("."));
-        let output = directory.join(command.output().unwrap_or("a.out"));
-        Self { words: command.words(), directory, output, preamble: String::new() }
+        let command = &given.saved.link.command;
+        let directory = native(command.directory.as_deref().unwrap_or("."));
+        let output = native(&given.saved.link.output());
+        Self { words: command.words().to_vec(), directory, output, preamble: String::new() }
     }
 }
 
@@ -80,7 +81,7 @@ impl Run {
             .args(["link", "--events"])
             .args(request.rules.map(|rules| format!("--rules={rules}")))
             .arg("--")
-            .args(&launch.words)
+            .args(launch.words.iter().map(|word| native(word)))
             .current_dir(&launch.directory)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())

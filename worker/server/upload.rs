@@ -6,11 +6,12 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use offlink_core::internal::command::Command;
-use offlink_core::internal::confine::confine;
-use offlink_core::internal::explorer::{DroppedFiles, bind_names};
-use offlink_core::internal::link::Link;
+use super::confine::confine;
+use crate::os::text_of;
+use offlink_core::internal::build::command_in_words;
+use offlink_core::internal::load::DroppedFiles;
 use offlink_core::internal::model::{Depth, FileId};
+use offlink_core::internal::plan::Link;
 use offlink_core::internal::text::{directory_of, join_path, shell_word};
 use offlink_core::{Resolver, Source};
 
@@ -27,7 +28,7 @@ struct Uploads(DroppedFiles<PathBuf>);
 impl Resolver for Uploads {
     fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
         let (_, stored) = self.0.find(path).ok_or(io::ErrorKind::NotFound)?;
-        FileSystem.open(&stored.to_string_lossy())
+        FileSystem.open(&text_of(stored))
     }
 
     fn identify(&self, path: &str) -> Option<String> {
@@ -43,13 +44,11 @@ pub fn prepare(folder: &Path, words: &[String], names: &[String]) -> Result<Laun
     let uploads = Uploads(
         names.iter().enumerate().map(|(number, name)| (name.clone(), path_of(folder, number))).collect(),
     );
-    let command = Command::from_words(words, &uploads).map_err(|error| error.to_string())?;
+    let command = command_in_words(words.to_vec(), &uploads).map_err(|error| error.to_string())?;
     let mut loader = Loader::new(&uploads, Depth::Symbols);
     let loaded: DroppedFiles<FileId> =
         names.iter().filter_map(|name| Some((name.clone(), loader.load(name)?))).collect();
-    let mut inventory = loader.inventory;
-    bind_names(&command, &mut inventory, &loaded);
-    let link = Link { command, inventory };
+    let link = Link::among_dropped(command, loader.inventory.into(), &loaded);
     let confined = confine(&link)?;
 
     let directory = folder.join("link");
@@ -105,6 +104,6 @@ impl Resolver for Layout<'_> {
             target.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::hard_link(stored, &target)?;
         }
-        FileSystem.open(&target.to_string_lossy())
+        FileSystem.open(&text_of(target))
     }
 }

@@ -10,7 +10,7 @@ mod worker;
 
 use std::borrow::Cow;
 
-use offlink_core::internal::explorer::Scan;
+use crate::explorer::Scan;
 use offlink_core::internal::model::{ImageId, Inventory};
 use serde::{Deserialize, Serialize};
 

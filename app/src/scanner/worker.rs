@@ -6,10 +6,11 @@ use std::cell::{Cell, RefCell};
 use std::io;
 use std::ops::Range;
 
+use crate::explorer::Scan;
 use gloo::events::EventListener;
 use js_sys::{Array, Date, Uint8Array};
 use offlink_core::Source;
-use offlink_core::internal::explorer::{DroppedFiles, Scan};
+use offlink_core::internal::load::DroppedFiles;
 use offlink_core::internal::model::Depth;
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};

@@ -1,9 +1,10 @@
 //! Opening, editing and planning again.
 
+use crate::explorer::{Node, Scan, Selection, Workspace};
+use offlink_core::internal::analysis::Analysis;
 use offlink_core::internal::command::Command;
-use offlink_core::internal::explorer::{Analysis, Node, Scan, Selection, Workbench};
 use offlink_core::internal::model::Inventory;
-use offlink_core::internal::share::Snapshot;
+use offlink_core::internal::share::SavedReport;
 use offlink_core::report::Severity;
 
 use super::{App, Opened, Rejected, Shared, Side, View};
@@ -26,32 +27,32 @@ impl App {
     }
 
     /// Shows another inventory.
-    pub(super) fn open(&mut self, bench: Workbench) {
+    pub(super) fn open(&mut self, workspace: Workspace) {
         self.generation += 1;
         self.selection = None;
-        self.replan(bench);
+        self.replan(workspace);
     }
 
-    pub(super) fn change(&mut self, change: impl FnOnce(&mut Workbench)) {
+    pub(super) fn change(&mut self, change: impl FnOnce(&mut Workspace)) {
         let Some(opened) = &self.opened else { return };
-        let mut bench = (*opened.bench).clone();
-        change(&mut bench);
+        let mut workspace = (*opened.workspace).clone();
+        change(&mut workspace);
         self.rejected = None;
-        self.replan(bench);
+        self.replan(workspace);
     }
 
     /// The plan does not depend on the details of finished images, so the rest of the page stays.
     pub(super) fn deepened(&mut self, inventory: Inventory) {
         let (selection, run, rejected) = (self.selection, self.run.take(), self.rejected.take());
-        self.change(|bench| bench.deepen(inventory));
+        self.change(|workspace| workspace.deepen(inventory));
         (self.run, self.rejected) = (run, rejected);
         if !matches!(selection, Some(Selection::Finding(_))) {
             self.selection = selection;
         }
     }
 
-    fn replan(&mut self, bench: Workbench) {
-        let analysis = Analysis::new(bench.link().clone(), self.rules);
+    fn replan(&mut self, workspace: Workspace) {
+        let analysis = Analysis::new(workspace.link().clone(), self.rules.into());
         let earlier = self.opened.as_ref().map(|opened| &opened.analysis);
         let kept = match self.selection {
             Some(Selection::Node(Node::Job(job))) => earlier.and_then(|earlier| {
@@ -62,42 +63,43 @@ impl App {
             Some(Selection::Node(node)) => Some(node),
             Some(Selection::Finding(_)) | None => None,
         };
-        let first_problem = analysis.findings.iter().position(|finding| finding.severity != Severity::Note);
+        let first_problem = analysis.findings.iter().position(|finding| finding.severity() != Severity::Note);
         let first_problem = first_problem.filter(|_| analysis.missing_files().is_empty());
         self.selection = kept.map(Selection::Node).or(first_problem.map(Selection::Finding));
         if earlier.is_none_or(|earlier| earlier.has_link() != analysis.has_link()) {
             self.view = if analysis.has_link() { View::Graph } else { View::Sizes };
         }
         self.run = None;
-        self.opened = Some(Opened { bench: Shared::new(bench), analysis: Shared::new(analysis) });
+        self.opened = Some(Opened { workspace: Shared::new(workspace), analysis: Shared::new(analysis) });
     }
 
     pub(super) fn paste(&mut self, text: &str) {
         if is_share_link(text) {
             self.open_report(text);
         } else if !text.trim().is_empty() {
-            self.read_command(text, Workbench::adopt);
+            self.read_command(text, Workspace::adopt);
         }
     }
 
-    pub(super) fn read_command(&mut self, text: &str, apply: fn(&mut Workbench, Command)) {
+    pub(super) fn read_command(&mut self, text: &str, apply: fn(&mut Workspace, Command)) {
         if is_share_link(text) {
             return self.open_report(text);
         }
         if self.opened.is_none() {
-            self.open(Workbench::of_scan(Scan::default()));
+            self.open(Workspace::of_scan(Scan::default()));
         }
         let Some(opened) = &self.opened else { return };
-        let command = if text.trim().is_empty() { Ok(Command::default()) } else { opened.bench.parse(text) };
+        let command =
+            if text.trim().is_empty() { Ok(Command::default()) } else { opened.workspace.parse(text) };
         match command {
-            Ok(command) => self.change(|bench| apply(bench, command)),
+            Ok(command) => self.change(|workspace| apply(workspace, command)),
             Err(error) => self.rejected = Some(Rejected { text: text.into(), cause: error.to_string() }),
         }
     }
 
     pub(super) fn open_report(&mut self, text: &str) {
-        match Snapshot::open(text.trim()) {
-            Ok(Snapshot { link, rules }) => {
+        match SavedReport::open(text.trim()) {
+            Ok(SavedReport { link, rules }) => {
                 // A link that the address bar brought stays there, so that a reload shows it again.
                 let fragment = platform::fragment();
                 self.clear();
@@ -105,7 +107,7 @@ impl App {
                     platform::set_fragment(&fragment);
                 }
                 self.rules = rules;
-                self.open(Workbench::of_report(link));
+                self.open(Workspace::of_report(link));
             }
             Err(error) => self.notice = Some(format!("That report cannot be opened: {error}")),
         }

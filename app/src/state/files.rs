@@ -5,8 +5,8 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use offlink_core::internal::explorer::{Scan, Workbench};
-use offlink_core::internal::listing::extraction_name;
+use crate::explorer::{Scan, Workspace};
+use offlink_core::internal::analysis::contents::extraction_name;
 use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::count;
 
@@ -151,26 +151,26 @@ impl App {
     fn open_scan(&mut self, scan: Scan, purpose: Purpose) {
         match purpose {
             Purpose::AddFiles(files) => {
-                let earlier = self.opened.clone().filter(|opened| !opened.bench.is_report());
+                let earlier = self.opened.clone().filter(|opened| !opened.workspace.is_report());
                 let rejected = self.rejected.take();
                 if earlier.is_none() && self.opened.is_some() {
                     self.clear();
                 }
                 self.files = files;
                 self.open(match earlier {
-                    Some(opened) => opened.bench.rescanned(scan),
-                    None => Workbench::of_scan(scan),
+                    Some(opened) => opened.workspace.rescanned(scan),
+                    None => Workspace::of_scan(scan),
                 });
                 if let Some(rejected) = rejected {
-                    self.read_command(&rejected.text, Workbench::adopt);
+                    self.read_command(&rejected.text, Workspace::adopt);
                 }
             }
             Purpose::Example(example, files) => {
                 self.clear();
                 self.files = files;
-                self.open(Workbench::of_scan(scan));
+                self.open(Workspace::of_scan(scan));
                 if let Some(command) = example.command {
-                    self.read_command(command, Workbench::adopt);
+                    self.read_command(command, Workspace::adopt);
                 }
             }
             Purpose::Deepen | Purpose::Save(_) => {}

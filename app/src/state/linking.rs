@@ -1,7 +1,7 @@
 //! What the page was opened with, and real links through the local server.
 
-use offlink_core::internal::explorer::REPORT_ELEMENT;
-use offlink_core::internal::protocol::{self, LinkEvent, LinkRequest};
+use crate::protocol::{self, LinkEvent, LinkRequest};
+use offlink_core::internal::share::REPORT_ELEMENT;
 
 use super::editing::is_share_link;
 use super::{App, Dialog, Msg, Shared};
@@ -49,17 +49,17 @@ impl App {
 
     pub(super) fn link(&mut self) {
         let Some(opened) = &self.opened else { return };
-        let runs_as_given = self.shows_server_command && !opened.bench.is_edited();
+        let runs_as_given = self.shows_server_command && !opened.workspace.is_edited();
         let Some(server) = self.server.clone().filter(|_| runs_as_given || self.has_files()) else {
             self.dialog = Some(Dialog::LinkElsewhere);
             return;
         };
-        let used = opened.bench.used_paths();
+        let used = opened.workspace.used_paths();
         let files: Vec<_> =
             self.files.iter().filter(|dropped| used.contains(&*dropped.path)).cloned().collect();
         let request = LinkRequest {
             rules: self.rules,
-            command: (!runs_as_given).then(|| opened.bench.command_words()),
+            command: (!runs_as_given).then(|| opened.workspace.command_words()),
             files: files.iter().map(|dropped| dropped.path.clone()).collect(),
         };
         self.runs_started += 1;

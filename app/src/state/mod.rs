@@ -8,11 +8,12 @@ mod listeners;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use crate::explorer::{Edit, Selection, Workspace};
+use crate::protocol;
 use gloo::events::EventListener;
 use offlink_core::RuleSet;
-use offlink_core::internal::explorer::{Analysis, Edit, Selection, Workbench};
+use offlink_core::internal::analysis::Analysis;
 use offlink_core::internal::model::ImageId;
-use offlink_core::internal::protocol;
 use yew::prelude::*;
 
 use crate::examples::Example;
@@ -81,7 +82,7 @@ pub enum Dialog {
 /// The files and command at hand, and what follows from them.
 #[derive(Clone, PartialEq)]
 pub struct Opened {
-    pub bench: Shared<Workbench>,
+    pub workspace: Shared<Workspace>,
     pub analysis: Shared<Analysis>,
 }
 
@@ -191,9 +192,9 @@ impl Component for App {
 
             Msg::Paste(text) => self.paste(&text),
             Msg::OpenReport(text) => self.open_report(&text),
-            Msg::Type(text) => self.read_command(&text, Workbench::rewrite),
-            Msg::Edit(edit) => self.change(|bench| bench.edit(&edit)),
-            Msg::Reset => self.change(Workbench::reset),
+            Msg::Type(text) => self.read_command(&text, Workspace::rewrite),
+            Msg::Edit(edit) => self.change(|workspace| workspace.edit(&edit)),
+            Msg::Reset => self.change(Workspace::reset),
             Msg::Rules(rules) => {
                 self.rules = rules;
                 self.change(|_| {});

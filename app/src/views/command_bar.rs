@@ -1,7 +1,7 @@
 //! The link command, which can be edited in place.
 
+use crate::explorer::Workspace;
 use gloo::timers::callback::Timeout;
-use offlink_core::internal::explorer::Workbench;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -12,14 +12,14 @@ const TYPING_PAUSE_MS: u32 = 180;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub bench: Shared<Workbench>,
+    pub workspace: Shared<Workspace>,
     pub rejected: Option<Rejected>,
     pub send: Callback<Msg>,
 }
 
 #[component]
-pub fn CommandBar(Props { bench, rejected, send }: &Props) -> Html {
-    let settled = use_memo(bench.clone(), |bench| AttrValue::from(bench.command_text()));
+pub fn CommandBar(Props { workspace, rejected, send }: &Props) -> Html {
+    let settled = use_memo(workspace.clone(), |workspace| AttrValue::from(workspace.command_text()));
     // While the field has the focus it shows what was typed, rather than how that was understood.
     let typed = use_state(|| None::<AttrValue>);
     let waiting = use_mut_ref(|| None::<(Timeout, String)>);
@@ -57,7 +57,7 @@ pub fn CommandBar(Props { bench, rejected, send }: &Props) -> Html {
 
     let unread = || rejected.as_ref().map(|rejected| rejected.text.clone().into());
     let value = (*typed).clone().or_else(unread).unwrap_or_else(|| (*settled).clone());
-    let is_edited = bench.is_edited() || rejected.is_some();
+    let is_edited = workspace.is_edited() || rejected.is_some();
     html! {
         <section class="command-bar" aria-label="Link command">
             <div class={classes!("command", rejected.is_some().then_some("rejected"), (value.len() > 90).then_some("long"))}>
@@ -70,11 +70,11 @@ pub fn CommandBar(Props { bench, rejected, send }: &Props) -> Html {
                 if is_edited {
                     <span class="tag accent">{ "edited" }</span>
                     <button id="reset" class="quiet" onclick={on(send, Msg::Reset)}>{ "Reset" }</button>
-                } else if bench.is_assumed() && !settled.is_empty() {
+                } else if workspace.is_assumed() && !settled.is_empty() {
                     <span class="tag" title="Order and options change the result. Paste your real command anywhere on the page.">
                         { "assumed: paste yours" }
                     </span>
-                } else if bench.is_report() {
+                } else if workspace.is_report() {
                     <span class="tag" title="A report holds names and targets, and no code.">{ "from a report" }</span>
                 }
             </div>

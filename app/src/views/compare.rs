@@ -1,11 +1,16 @@
 //! The outcome under every rule set, and what differs between two of them.
 
-use std::rc::Rc;
+use crate::explorer::{Tone, problems};
+use offlink_core::internal::toolchain::{Checked, Toolchain};
+use std::sync::Arc;
 
+use crate::explorer::stayed_out_briefly;
 use gloo::timers::callback::Timeout;
 use offlink_core::RuleSet;
-use offlink_core::internal::explorer::{Analysis, Comparison, JobDifference, stayed_out_briefly};
-use offlink_core::internal::findings::{sentences, severity_name};
+use offlink_core::internal::analysis::Analysis;
+use offlink_core::internal::analysis::Comparison;
+use offlink_core::internal::analysis::JobDifference;
+
 use offlink_core::internal::text::{count, printable};
 use yew::prelude::*;
 
@@ -26,7 +31,7 @@ struct Outcomes {
 #[hook]
 fn use_outcomes(analysis: &Shared<Analysis>) -> Vec<Shared<Analysis>> {
     let outcomes = use_state(|| Outcomes { of: analysis.clone(), done: Vec::new() });
-    let is_current = Rc::ptr_eq(&outcomes.of.link, &analysis.link);
+    let is_current = Arc::ptr_eq(&outcomes.of.link, &analysis.link);
     let done = if is_current { outcomes.done.clone() } else { Vec::new() };
     let setter = outcomes.setter();
     use_effect_with((analysis.clone(), done.clone()), |(analysis, done)| {
@@ -35,7 +40,7 @@ fn use_outcomes(analysis: &Shared<Analysis>) -> Vec<Shared<Analysis>> {
             Timeout::new(0, move || {
                 let deadline = js_sys::Date::now() + SLICE_MS;
                 for &rules in &RuleSet::ALL[done.len()..] {
-                    done.push(Shared::new(of.under(rules)));
+                    done.push(Shared::new(Analysis::new(of.link.clone(), Some(rules).into())));
                     if js_sys::Date::now() > deadline {
                         break;
                     }
@@ -82,7 +87,7 @@ pub fn Compare(ViewProps { analysis, send, .. }: &ViewProps) -> Html {
                 <th scope="row">
                     <button class="link mono" title="Use these rules" onclick={on(send, Msg::Rules(Some(rules)))}>{ rules.name() }</button>
                     if index == in_use { <span class="tag accent">{ "in use" }</span> }
-                    if matches!(rules, RuleSet::LlvmTrunk | RuleSet::D152882) { <span class="tag" title="Known from source only">{ "from source" }</span> }
+                    if Toolchain::of(rules).checked != Checked::AgainstTheTool { <span class="tag" title="Known from source only">{ "from source" }</span> }
                 </th>
                 { outcomes.get(index).map_or_else(|| html!(<td colspan="2" class="muted">{ "Planning…" }</td>), |outcome| outcome_cells(outcome)) }
             </tr>
@@ -107,11 +112,11 @@ pub fn Compare(ViewProps { analysis, send, .. }: &ViewProps) -> Html {
 
 fn outcome_cells(outcome: &Analysis) -> Html {
     let jobs = &outcome.plan.jobs;
-    let problems = Some(outcome.problems()).filter(|problems| !problems.is_empty());
+    let problems = Some(problems(outcome)).filter(|problems| !problems.is_empty());
     let fine = if jobs.is_empty() { "nothing linked" } else { "no problems" };
     html! {
         <>
-            <td class="outcome">{ tone_icon(outcome.tone()) }{ problems.as_deref().unwrap_or(fine) }</td>
+            <td class="outcome">{ tone_icon(Tone::of(outcome.verdict)) }{ problems.as_deref().unwrap_or(fine) }</td>
             <td class="chips">
                 { for jobs.iter().map(|job| html! {
                     <span class="chip">{ &*printable(job.label()) }<b>{ job.inputs.len() }</b></span>
@@ -125,11 +130,11 @@ fn outcome_cells(outcome: &Analysis) -> Html {
 fn differences(sides: [Shared<Analysis>; 2], comparison: &Comparison, send: &Callback<Msg>) -> Html {
     let names = sides.each_ref().map(|side| side.plan.rules.name());
     let finding = |side: usize, index: usize| {
-        let finding = &sides[side].findings[index];
+        let finding = &sides[side].diagnostics()[index];
         html! {
             <li>
-                <span class={classes!("severity", tone_class(severity_tone(finding.severity)))}>{ severity_name(finding.severity) }</span>
-                <span><b>{ format!("Only {}: ", names[side]) }</b>{ for sentences(&finding.message).take(1).map(prose) }</span>
+                <span class={classes!("severity", tone_class(severity_tone(finding.severity)))}>{ finding.severity.name() }</span>
+                <span><b>{ format!("Only {}: ", names[side]) }</b>{ prose(&finding.headline) }</span>
             </li>
         }
     };

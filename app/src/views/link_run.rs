@@ -1,7 +1,8 @@
 //! The state of a real link.
 
-use offlink_core::internal::explorer::{Analysis, Tone};
-use offlink_core::internal::protocol::{JobOutcome, LinkEvent};
+use crate::explorer::Tone;
+use crate::protocol::{JobOutcome, LinkEvent};
+use offlink_core::internal::analysis::Analysis;
 use offlink_core::internal::text::{count, printable};
 use yew::prelude::*;
 

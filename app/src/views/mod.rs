@@ -13,7 +13,8 @@ mod table;
 mod verdict;
 mod welcome;
 
-use offlink_core::internal::explorer::{Analysis, Selection};
+use crate::explorer::Selection;
+use offlink_core::internal::analysis::Analysis;
 use offlink_core::internal::text::printable;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -81,7 +82,7 @@ fn workspace(app: &App, opened: &Opened) -> Html {
     let has_views = !opened.analysis.inventory().images.is_empty();
     html! {
         <>
-            <command_bar::CommandBar bench={&opened.bench} rejected={app.rejected.clone()} send={&app.send} />
+            <command_bar::CommandBar workspace={&opened.workspace} rejected={app.rejected.clone()} send={&app.send} />
             <div class="workspace">
                 <main>
                     <verdict::Verdict opened={opened.clone()} selection={app.selection} send={&app.send} />

@@ -1,6 +1,7 @@
 //! The graph's content as a table: a row for each image, a column for each job.
 
-use offlink_core::internal::explorer::{Analysis, Filter, Node, Selection, stayed_out_briefly, target_of};
+use crate::explorer::{Filter, Node, Selection, stayed_out_briefly, target_of};
+use offlink_core::internal::analysis::Analysis;
 use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::{byte_size, printable};
 use yew::prelude::*;

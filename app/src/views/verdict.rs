@@ -1,7 +1,9 @@
 //! The answer, which comes first: the verdict, the findings, and the files that are still wanted.
 
-use offlink_core::internal::explorer::{Selection, Tone, notices};
-use offlink_core::internal::findings::{sentences, severity_name};
+use crate::explorer::Headline;
+use crate::explorer::{Selection, Tone, notices};
+use offlink_core::internal::analysis::Doubt;
+
 use offlink_core::internal::text::printable;
 use yew::prelude::*;
 
@@ -17,23 +19,37 @@ pub struct Props {
 
 #[component]
 pub fn Verdict(Props { opened, selection, send }: &Props) -> Html {
-    let worked_out = use_memo(opened.clone(), |Opened { bench, analysis }| {
-        (analysis.headline(), analysis.missing_files(), notices(bench, analysis))
+    let worked_out = use_memo(opened.clone(), |Opened { workspace, analysis }| {
+        // Missing files are listed by name instead.
+        let is_listed = |doubt: &Doubt| matches!(doubt, Doubt::MissingFiles(_));
+        let doubts = analysis
+            .doubts
+            .iter()
+            .zip(analysis.doubt_sentences())
+            .filter(|(doubt, _)| analysis.has_link() && !is_listed(doubt));
+        let doubts = doubts.map(|(_, sentence)| (Tone::Neutral, sentence));
+        let notices = notices(workspace, analysis).into_iter().map(|sentence| (Tone::Doubtful, sentence));
+        (
+            Headline::new(analysis),
+            analysis.missing_files().to_vec(),
+            notices.chain(doubts).collect::<Vec<_>>(),
+        )
     });
     let (headline, missing, set_aside) = &*worked_out;
 
+    let verdict = opened.analysis.has_link().then(|| opened.analysis.verdict.name());
     let (analysis, selection, send) = (opened.analysis.clone(), *selection, send.clone());
     let finding = move |index: usize| {
-        let finding = &analysis.findings[index];
+        let finding = &analysis.diagnostics()[index];
         let is_selected = selection == Some(Selection::Finding(index));
         let onclick = on(&send, Msg::Select((!is_selected).then_some(Selection::Finding(index))));
         html! {
             <li>
-                <button class="finding" data-code={finding.code.clone()} aria-pressed={is_selected.to_string()} {onclick}>
+                <button class="finding" data-code={finding.code.name} aria-pressed={is_selected.to_string()} {onclick}>
                     <span class={classes!("severity", tone_class(severity_tone(finding.severity)))}>
-                        { severity_name(finding.severity) }
+                        { finding.severity.name() }
                     </span>
-                    <span>{ for sentences(&finding.message).take(1).map(prose) }</span>
+                    <span>{ prose(&finding.headline) }</span>
                 </button>
             </li>
         }
@@ -44,19 +60,21 @@ pub fn Verdict(Props { opened, selection, send }: &Props) -> Html {
     };
     let aside = {
         let worked_out = worked_out.clone();
-        move |index: usize| html!(<li>{ tone_icon(Tone::Doubtful) }<span>{ prose(&worked_out.2[index]) }</span></li>)
+        move |index: usize| html!(<li>{ tone_icon(worked_out.2[index].0) }<span>{ prose(&worked_out.2[index].1) }</span></li>)
     };
     html! {
-        <section class={classes!("verdict", "card", tone_class(headline.tone))} aria-label="Verdict">
+        <section class={classes!("verdict", "card", tone_class(headline.tone))} aria-label="Verdict" data-verdict={verdict}>
             <div class="headline" role="status">
                 { tone_icon(headline.tone) }
                 <h2>{ &headline.title }</h2>
-                <p>{ &headline.detail }</p>
+                if let Some(verdict) = verdict { <span class="tag" title="The verdict, as `offlink plan` gives it">{ verdict }</span> }
+                <p>{ prose(&headline.detail) }</p>
             </div>
             <div class="causes">
-                if missing.is_empty() {
+                if missing.is_empty() || headline.tone == Tone::Bad {
                     <SomeOf class="findings" first={40} total={opened.analysis.findings.len()} item={finding} />
-                } else {
+                }
+                if !missing.is_empty() {
                     <SomeOf class="missing" first={20} total={missing.len()} item={wanted} />
                 }
                 <SomeOf class="set-aside" first={3} total={set_aside.len()} item={aside} />

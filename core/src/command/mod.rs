@@ -1,110 +1,140 @@
-//! A link command, split into arguments that each have a meaning.
+//! A link command: its exact words, and what each means to its program.
 
-mod build_log;
-mod driver;
-mod linker;
+mod arg;
+mod files;
+mod offload;
+mod options;
+mod parse;
 mod program;
-mod read;
-mod words;
+mod response;
 
-use serde::{Deserialize, Serialize};
+pub use arg::{Arg, Args};
+pub use files::{
+    is_language, is_link_input_name, is_object_for_hip_driver, is_script_name, is_shared_library_name,
+    is_source_name,
+};
+pub use offload::DeviceStep;
+pub use options::{Dialect, DriverOption, Meaning, Privacy, Reach, Takes, WrapperOption};
+pub use program::{Hides, Program, is_tool, recognise};
 
-pub use driver::{DeviceStep, is_object_for_hip_driver};
-pub use read::CommandError;
-
+use crate::load::{Resolver, looks_linkable};
 use crate::text::join_path;
+use crate::toolchain::Release;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Why a command cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CommandError {
+    /// There are no words.
+    #[error("the link command is empty; give input files or a whole link line")]
+    Empty,
+    /// Pasted text opens a quote and never closes it.
+    #[error("the link command has a quote that is never closed; it may have been cut off")]
+    OpenQuote,
+    /// A response file exists and cannot be used.
+    #[error("{path}: cannot read this response file: {cause}")]
+    ResponseFile {
+        /// The file, as the command names it.
+        path: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Command {
     pub program: Program,
     /// The program as it was written; `None` for bare wrapper arguments.
     pub program_path: Option<String>,
+    /// Its name in the table of programs, if it is there.
+    pub program_name: Option<&'static str>,
+    pub hides: Hides,
     /// Where the command runs, from a `cd DIR &&` before it.
     pub directory: Option<String>,
-    /// In order, with response files expanded.
-    pub args: Vec<Arg>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Program {
-    #[default]
-    Wrapper,
-    Clang,
-    Hipcc,
-    Nvcc,
-    /// `gcc` and other drivers that know nothing of Clang's device code.
-    HostDriver,
-    HostLinker,
-}
-
-/// One option with its value, or one input.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Arg {
-    /// As its reader gets them: `-Wl,-rpath,x` is `-rpath` and `x`, with `via_driver` set.
-    pub words: Vec<String>,
-    /// Whether it was handed through a driver with `-Wl,` or `-Xlinker`.
-    pub via_driver: bool,
-    pub meaning: Meaning,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Meaning {
-    Input(String),
-    /// `-lname` or `-l:file`, without the `-l`.
-    Library(String),
-    /// `--library=name`, which the wrapper mistakes for a search directory.
-    LongLibrary(String),
-    SearchDir(String),
-    Sysroot(String),
-    WholeArchive(bool),
-    /// `-Bstatic` or `-Bdynamic`, and their aliases.
-    StaticOnly(bool),
-    PushState,
-    PopState,
-    /// `--start-group` or `--end-group`.
-    Group(bool),
-    /// `--start-lib` or `--end-lib`.
-    LazyObjects(bool),
-    /// `-u name` and other options that make the host linker look for a symbol.
-    Undefined(String),
-    /// `-T file`.
-    Script(String),
-    Output(String),
-    Rpath(String),
-    Relocatable,
-    Shared,
-    /// An option of the wrapper itself, or our `--device-only`. The name has no dashes or `=`.
-    Wrapper {
-        name: String,
-        value: Option<String>,
-    },
-    /// An option of a compiler driver. The name has no dashes or `=`.
-    Driver {
-        name: String,
-        value: Option<String>,
-    },
-    /// Another linker option whose value is a word of its own, which the wrapper reads as an input.
-    OtherWithValue(String),
-    Other,
-}
-
-impl Arg {
-    /// Its words as they stand on the command line.
-    pub fn written(&self) -> Vec<String> {
-        if !self.via_driver {
-            self.words.clone()
-        } else if self.words.iter().any(|word| word.contains(',') || word.is_empty()) {
-            self.words.iter().flat_map(|word| ["-Xlinker".into(), word.clone()]).collect()
-        } else {
-            vec![format!("-Wl,{}", self.words.join(","))]
-        }
-    }
+    pub args: Args,
+    /// Whether offlink made it up from some files, so that no real build need be like it.
+    pub is_made_up: bool,
+    words: Vec<String>,
 }
 
 impl Command {
-    /// The command line, program first. It parses back to this command, less its directory.
-    pub fn words(&self) -> Vec<String> {
-        self.program_path.iter().cloned().chain(self.args.iter().flat_map(Arg::written)).collect()
+    /// Expands the response files among exact words, and parses the result.
+    pub fn read(
+        words: Vec<String>,
+        directory: Option<String>,
+        files: &dyn Resolver,
+    ) -> Result<Self, CommandError> {
+        let folder = directory.as_deref().unwrap_or_default();
+        let words = response::expand(words, folder, files)?;
+        if words.is_empty() {
+            return Err(CommandError::Empty);
+        }
+        // A bare name is run from `PATH`, so a file of that name here is an input, whatever it holds.
+        let is_input = |word: &str| match word.contains('/') {
+            true => looks_linkable(files, &join_path(folder, word)),
+            false => files.identify(&join_path(folder, word)).is_some(),
+        };
+        let command = Self::parse(words, &is_input);
+        Ok(Self { directory, ..command })
+    }
+
+    /// Gives meaning to words whose response files are expanded already. A first word that is not in
+    /// the table is an unknown program, unless its name or `is_input` says that it is an input.
+    pub fn parse(words: Vec<String>, is_input: &dyn Fn(&str) -> bool) -> Self {
+        let known = words.first().and_then(|first| recognise(first));
+        let is_unknown_program = known.is_none()
+            && matches!(&words[..], [first, _, ..] if !first.is_empty() && !first.starts_with(['-', '@'])
+                && Dialect::Wrapper.find(first).is_none() && !is_link_input_name(first) && !is_source_name(first) && !is_input(first));
+        let (mut program, hides) = match known {
+            Some(known) => (known.program, known.hides),
+            None if is_unknown_program => (Program::AnyDriver, Hides::Flags),
+            None => Default::default(),
+        };
+        let has_program = known.is_some() || is_unknown_program;
+        let mut args = program.dialect().parse(&words[usize::from(has_program)..]);
+        if is_unknown_program {
+            let doubted = |arg: &Arg| Arg {
+                may_be_value: arg.may_be_value || !is_link_input_name(arg.value()),
+                ..arg.clone()
+            };
+            args = args.iter().map(doubted).collect();
+        }
+        use DriverOption::{HipLink, NewDriver, OffloadArch, OffloadLink, OffloadTargets};
+        let only_clangs = [OffloadArch, OffloadTargets, HipLink, OffloadLink, NewDriver(true)];
+        if program == Program::AnyDriver && only_clangs.into_iter().any(|option| args.has(option)) {
+            program = Program::Clang;
+        }
+        Self {
+            program,
+            program_path: words.first().filter(|_| has_program).cloned(),
+            program_name: known.map(|known| known.name),
+            hides,
+            directory: None,
+            args,
+            is_made_up: false,
+            words,
+        }
+    }
+
+    /// The same program with other arguments.
+    pub fn with_args(&self, args: impl IntoIterator<Item = Arg>) -> Self {
+        let args: Args = args.into_iter().collect();
+        let words = match args == self.args {
+            true => self.words.clone(),
+            false => self.program_path.iter().cloned().chain(args.iter().flat_map(Arg::written)).collect(),
+        };
+        Self {
+            program_path: self.program_path.clone(),
+            directory: self.directory.clone(),
+            args,
+            words,
+            ..*self
+        }
+    }
+
+    /// The command line as it was given, program first, with its response files expanded.
+    pub fn words(&self) -> &[String] {
+        &self.words
     }
 
     /// A path of the command, as seen from outside its directory.
@@ -112,47 +142,81 @@ impl Command {
         join_path(self.directory.as_deref().unwrap_or_default(), path)
     }
 
-    /// The source files that a driver compiles before it links. No plan can see their code.
-    pub fn sources(&self) -> impl Iterator<Item = &str> {
-        self.driver_values(driver::SOURCE)
+    pub fn is_driver(&self) -> bool {
+        !matches!(self.program, Program::Wrapper | Program::HostLinker)
     }
 
-    /// The value of each use of a wrapper option, in order; empty text for a flag.
-    pub fn wrapper_values<'a>(&'a self, option: &'a str) -> impl DoubleEndedIterator<Item = &'a str> {
-        self.args.iter().filter_map(move |arg| match &arg.meaning {
-            Meaning::Wrapper { name, value } if name == option => Some(value.as_deref().unwrap_or("")),
-            _ => None,
-        })
+    /// Whether it is a list of inputs, with no program and no word on what to make of them.
+    pub fn is_only_files(&self) -> bool {
+        self.program_path.is_none()
+            && !self.args.iter().any(|arg| matches!(arg.meaning, Meaning::Output | Meaning::Wrapper(_)))
     }
 
-    /// The value of each use of a driver option, in order; empty text for a flag.
-    pub fn driver_values<'a>(&'a self, option: &'a str) -> impl DoubleEndedIterator<Item = &'a str> {
-        self.args.iter().filter_map(move |arg| match &arg.meaning {
-            Meaning::Driver { name, value } if name == option => Some(value.as_deref().unwrap_or("")),
-            _ => None,
-        })
+    /// The files and libraries that it names.
+    pub fn inputs(&self) -> impl Iterator<Item = &Arg> {
+        let is_input = |arg: &&Arg| {
+            matches!(
+                arg.meaning,
+                Meaning::Input | Meaning::Source | Meaning::Library | Meaning::LongLibrary | Meaning::Script
+            )
+        };
+        self.args.iter().filter(is_input)
     }
 
-    pub fn has_wrapper_option(&self, option: &str) -> bool {
-        self.wrapper_values(option).next().is_some()
+    pub fn has_unknown_program(&self) -> bool {
+        self.program_path.is_some() && self.program_name.is_none()
     }
 
-    pub fn has_driver_option(&self, option: &str) -> bool {
-        self.driver_values(option).next().is_some()
+    /// Whether the program links libraries of its own choice, beyond those of C, C++ and OpenMP.
+    pub fn may_add_libraries(&self) -> bool {
+        self.hides > Hides::Nothing
+            || self.args.has(DriverOption::ConfigFile)
+            || self.args.has(DriverOption::AddsLibraries)
+    }
+
+    /// The LLVM release that the program's path gives away.
+    pub fn release(&self) -> Option<Release> {
+        program::llvm_release(self.program_path.as_deref()?)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &str> + Clone {
+        self.args.values(Meaning::Source)
     }
 
     pub fn output(&self) -> Option<&str> {
-        self.args.iter().rev().find_map(|arg| match &arg.meaning {
-            Meaning::Output(path) => Some(path.as_str()),
-            _ => None,
-        })
+        self.args.last_value(Meaning::Output)
     }
 
     pub fn is_relocatable(&self) -> bool {
-        self.args.iter().any(|arg| arg.meaning == Meaning::Relocatable)
+        self.args.has(Meaning::Relocatable)
     }
 
     pub fn is_shared(&self) -> bool {
-        self.args.iter().any(|arg| arg.meaning == Meaning::Shared)
+        self.args.has(Meaning::Shared)
+    }
+
+    /// Whether the host linker finds a member in an archive that it has already passed.
+    pub fn host_linker_looks_back(&self) -> bool {
+        let linker = match self.program {
+            Program::HostLinker => self.program_path.as_deref(),
+            Program::Wrapper => self.args.last_value(WrapperOption::LinkerPath),
+            _ => self.args.last_value(DriverOption::UseLinker),
+        };
+        linker.is_some_and(program::looks_back)
+    }
+
+    /// A word that is no input to the host linker, and that the wrapper takes for one because it does
+    /// not know the option before it.
+    pub fn stray_value<'a>(&self, arg: &'a Arg) -> Option<&'a str> {
+        use Meaning::{
+            Data, Keyword, Library, LongLibrary, Output, Rpath, Script, SearchDir, Undefined, Wrapper,
+        };
+        let is_stray = match arg.meaning {
+            Data => true,
+            Library | LongLibrary | SearchDir | Output | Rpath | Wrapper(_) => false,
+            Undefined | Script | Keyword => arg.words.len() == 2,
+            _ => arg.words.len() == 2 && (arg.via_driver || !self.is_driver()),
+        };
+        is_stray.then(|| arg.value())
     }
 }

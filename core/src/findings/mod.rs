@@ -1,67 +1,85 @@
 //! What will go wrong in a link, worked out from its plan.
 //!
-//! [`evidence`] first lists *symptoms*, as the tools would meet them: undefined symbols, second
-//! definitions, kernels with no code. Each module of [`causes`] then claims the symptoms that it
-//! explains, so a cause is reported once however many symptoms it has.
+//! [`symptoms`] lists what the tools would meet: undefined symbols, second definitions, kernels with
+//! no code. Each of the [`codes`] then claims the symptoms that it explains, so a cause is reported
+//! once however many symptoms it has. [`wording`] turns the result into sentences.
 
-mod alternatives;
-mod causes;
 mod code;
-mod diagnostics;
-mod draft;
-mod evidence;
-mod explanations;
-mod known_names;
-mod phrases;
-mod system_names;
+mod codes;
+mod finding;
+mod symptoms;
+mod wording;
 
-pub use causes::damage;
-pub use diagnostics::*;
-pub use explanations::*;
-pub use known_names::significant_prefix;
-pub use system_names::may_define as system_may_define;
+pub use code::Code;
+pub use codes::CODES;
+pub use codes::damaged_input::{damage, damage_diagnostics};
+pub use finding::{Finding, Impact, Severity};
+pub use wording::{Diagnostic, few};
 
-use crate::command::Command;
-use crate::model::{Depth, ImageId, Inventory};
-use crate::plan::Plan;
-use crate::report::{Finding, Severity};
-use evidence::Scene;
+use crate::model::{Depth, ImageId, Name};
+use crate::resolve::{Resolution, images_leading_to};
+use crate::text::distinct;
+use code::Turn;
+use finding::Cause;
 
-/// The findings of a link, worst first and root causes first. Before the images that
-/// [`wants_details`] names are read, some errors show only as warnings.
-pub fn check(command: &Command, inventory: &Inventory, plan: &Plan) -> Vec<Finding> {
-    let mut findings = check_alone(command, inventory, plan);
-    let mut errors = findings.iter_mut().filter(|finding| finding.severity == Severity::Error).peekable();
-    if errors.peek().is_some()
-        && let Some(sentence) = alternatives::sentence(command, inventory, plan.rules)
-    {
-        errors.for_each(|error| error.fix = format!("{} {sentence}", error.fix));
+/// Whether a finding says that other rules are no way to link: the link does not work under them, or
+/// works only by dropping the device code.
+pub fn rules_out(finding: &Finding) -> bool {
+    let is = |code: &Code| std::ptr::eq(finding.code, code);
+    match finding.impact {
+        _ if is(&codes::device_code_never_linked::CODE) || is(&codes::library_not_scanned::CODE) => true,
+        impact if is(&codes::toolchain_version_skew::CODE) => impact != Impact::LinkMayFail,
+        impact => impact < Impact::Surprise,
     }
-    findings
 }
 
-/// Like [`check`], without planning again to say which other rules would succeed.
-pub fn check_alone(command: &Command, inventory: &Inventory, plan: &Plan) -> Vec<Finding> {
-    let drafts = causes::explain(&Scene::new(command, inventory, plan));
-    drafts.into_iter().map(|draft| draft.finish(inventory)).collect()
+pub struct Found {
+    /// In the order of their codes, so root causes come first.
+    pub findings: Vec<Finding>,
+    /// Names that device code uses, and that only code out of sight can define.
+    pub unchecked: Vec<Name>,
+}
+
+/// Before the images that [`wants_details`] names are read, some errors show only as warnings.
+pub fn find(link: &Resolution) -> Found {
+    let (mut symptoms, unchecked) = symptoms::of(link);
+    let searches = CODES
+        .iter()
+        .enumerate()
+        .flat_map(|(rank, code)| code.searches.iter().map(move |search| (rank, search)));
+    let mut searches: Vec<_> = searches.collect();
+    searches.sort_by_key(|(_, (turn, _))| *turn);
+    let mut ranked = Vec::new();
+    for (rank, (_, search)) in searches {
+        ranked.extend(search(link, &mut symptoms).into_iter().map(|finding| (rank, finding)));
+    }
+    debug_assert!(symptoms.iter().next().is_none(), "every symptom has a cause");
+    ranked.sort_by_key(|&(rank, _)| rank);
+    Found {
+        findings: ranked.into_iter().map(|(_, finding)| tidy(finding)).collect(),
+        unchecked: distinct(unchecked),
+    }
+}
+
+fn tidy(mut finding: Finding) -> Finding {
+    finding.images.sort_unstable();
+    finding.images.dedup();
+    finding.jobs.sort_unstable();
+    finding.jobs.dedup();
+    finding.symbols = distinct(finding.symbols);
+    finding
 }
 
 /// The images whose details would settle a doubt. A link with nothing amiss has none.
-pub fn wants_details(command: &Command, inventory: &Inventory, plan: &Plan) -> Vec<ImageId> {
-    let scene = Scene::new(command, inventory, plan);
-    let mut images = causes::newer_bitcode(&scene);
-    for job in scene.jobs() {
-        let mut doubted = evidence::doubted_references(&scene, job);
-        doubted.extend(causes::calls_across_wavefronts(&scene, job).iter().map(|call| call.callee));
-        images.extend(evidence::images_leading_to(&scene, job, doubted));
+pub fn wants_details(link: &Resolution) -> Vec<ImageId> {
+    let mut images = codes::toolchain_version_skew::newer_bitcode(link);
+    for job in link.jobs() {
+        let mut doubted = symptoms::doubted_references(link, job);
+        doubted.extend(
+            codes::device_abi_mismatch::calls_across_wavefronts(link, job).iter().map(|call| call.callee),
+        );
+        images.extend(images_leading_to(link, job, doubted));
     }
-    images.retain(|&image| inventory[image].facts.depth < Depth::Details);
-    images.sort_unstable();
-    images.dedup();
+    images.retain(|&image| link.inventory[image].facts.depth < Depth::Details);
     images
-}
-
-/// Whether a finding says that the link itself fails, as opposed to the program that it makes.
-pub fn predicts_failed_link(finding: &Finding) -> bool {
-    finding.message.starts_with(draft::Effect::LinkFails.lead_in())
 }

@@ -1,10 +1,10 @@
 //! NVIDIA's fatbin: a 16-byte header, then entries that each have a header of their own size and a
 //! payload. NVIDIA publishes no layout, so unknown kinds and flags are passed over.
 
-use crate::model::Codec;
 use super::image::Packed;
 use super::region::{Fields, Region};
 use super::{Result, Unpacked, ensure, limits, ptx};
+use crate::model::Codec;
 use crate::model::{Encoding, ImageFormat, OffloadKind};
 
 pub const MAGIC: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();

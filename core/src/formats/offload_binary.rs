@@ -86,3 +86,35 @@ impl<'a> OffloadBinary<'a> {
         }
     }
 }
+
+/// All of a version 1 offload binary that comes before its OpenMP image.
+pub fn header(triple: &str, arch: &str, image_size: usize, is_bitcode: bool) -> Vec<u8> {
+    const HEADER: usize = HEADER_SIZE as usize;
+    const ENTRY: usize = ENTRY_SIZE as usize;
+    let strings = ["triple", triple, "arch", arch];
+    let table_start = HEADER + ENTRY + 8 * strings.len();
+
+    // LLVM orders a string table by the strings' ends; doing the same gives the same bytes.
+    let mut sorted = strings;
+    sorted.sort_by(|a, b| b.bytes().rev().cmp(a.bytes().rev()));
+    let (mut table, mut offsets) = (vec![0], [0; 4]);
+    for string in sorted.into_iter().filter(|string| !string.is_empty()) {
+        (0..strings.len())
+            .filter(|&slot| strings[slot] == string)
+            .for_each(|slot| offsets[slot] = table.len());
+        table.extend(string.bytes().chain([0]));
+    }
+    let image_start = (table_start + table.len()).next_multiple_of(8);
+
+    let wide =
+        |values: &[usize]| values.iter().flat_map(|&value| (value as u64).to_le_bytes()).collect::<Vec<_>>();
+    let (image_kind, openmp) = (if is_bitcode { 2 } else { 1 }, 1);
+    let mut bytes = [MAGIC, 1u32.to_le_bytes()].concat();
+    bytes.extend(wide(&[(image_start + image_size).next_multiple_of(8), HEADER, ENTRY]));
+    bytes.extend([image_kind, 0, openmp, 0, 0, 0, 0, 0]);
+    bytes.extend(wide(&[HEADER + ENTRY, strings.len() / 2, image_start, image_size]));
+    bytes.extend(wide(&offsets.map(|offset| table_start + offset)));
+    bytes.extend(table);
+    bytes.resize(image_start, 0);
+    bytes
+}

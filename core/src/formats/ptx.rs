@@ -65,7 +65,6 @@ pub fn starts(bytes: &[u8]) -> bool {
     Tokens::new(bytes).next() == Some(b".version")
 }
 
-
 struct Parser<'a, 'b, 'c> {
     tokens: Tokens<'a>,
     context: &'b mut Context<'c>,

@@ -10,4 +10,4 @@ mod units;
 pub use dropped::DroppedFiles;
 pub use file::Loader;
 pub use payloads::{Payloads, deepen, record_damage};
-pub use resolver::Resolver;
+pub use resolver::{Resolver, looks_linkable, read_text};

@@ -1,5 +1,9 @@
 //! How a front end finds files for the core, which has no file system of its own.
 
+use crate::formats::magic::Magic;
+use crate::formats::reader::Reader;
+use crate::formats::region::Region;
+use crate::text::decode_words;
 use std::io;
 
 use crate::formats::Source;
@@ -21,9 +25,31 @@ pub trait Resolver {
         false
     }
 
-    /// The names in a folder, if it is one and they can all be told. With it, a search along many
-    /// `-L` folders need not try each library in each.
+    /// The names in a folder, `.` among them; none if there is no such folder, and `None` if they cannot
+    /// be told. With it, a search along many `-L` folders need not try each library in each.
     fn list(&self, _folder: &str) -> Option<Vec<String>> {
         None
     }
+}
+
+/// Whether a file starts as an object, an archive or device code does, and not as a program or text.
+pub fn looks_linkable(files: &dyn Resolver, path: &str) -> bool {
+    let Some(source) = files.identify(path).and_then(|_| files.open(path).ok()) else { return false };
+    Magic::of(Region::of(&Reader::new(source, None))).is_ok_and(|magic| match magic {
+        Magic::Elf { is_relocatable, .. } => is_relocatable || magic.is_gpu_elf(),
+        Magic::Pe | Magic::Text | Magic::Foreign(_) => false,
+        _ => true,
+    })
+}
+
+/// The text of a file that is no object, archive or device code.
+pub fn read_text(files: &dyn Resolver, path: &str) -> Option<String> {
+    const LONGEST: u64 = 256 << 20;
+    let source =
+        files.identify(path).and_then(|_| files.open(path).ok()).filter(|source| source.size() <= LONGEST)?;
+    let reader = Reader::new(source, None);
+    let whole = Region::of(&reader);
+    let is_text = matches!(Magic::of(whole).ok()?, Magic::Text | Magic::Foreign(_));
+    Some(decode_words(&is_text.then(|| whole.bytes())?.ok()?).into_owned())
+        .filter(|text| !text.contains('\0'))
 }

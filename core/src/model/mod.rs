@@ -9,7 +9,6 @@ mod format;
 mod location;
 mod names;
 
-use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut, Range};
 
 use serde::{Deserialize, Serialize};
@@ -55,6 +54,7 @@ id_type!(UnitId, Unit, units);
 id_type!(ContainerId, Container, containers);
 id_type!(ImageId, Image, images);
 
+/// Once it is read it does not change, so any number of links can share it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inventory {
     pub names: Names,
@@ -63,10 +63,6 @@ pub struct Inventory {
     pub containers: Vec<Container>,
     pub images: Vec<Image>,
     pub damage: Vec<Damage>,
-    /// Every path that led to a file. Planning asks this in place of a file system.
-    pub paths: BTreeMap<String, FileId>,
-    /// Whether a path that is not in `paths` is known to be absent, rather than out of sight.
-    pub sees_everything: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -183,6 +179,15 @@ pub enum OffloadKind {
     Hip,
     Sycl,
     Unknown,
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Linkable => "linkable",
+            Self::Finished => "finished",
+        }
+    }
 }
 
 impl OffloadKind {

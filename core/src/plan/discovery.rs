@@ -1,112 +1,32 @@
 //! Which files a command leads to. The host linker, the wrapper and the older HIP driver each
 //! search in their own way, and many failures come from where they disagree.
 
-use super::releases::{Release, WholeArchive};
-use super::{Input, Unresolved};
-use crate::command::{Arg, Command, Meaning, is_object_for_hip_driver};
-use crate::model::{FileId, FileKind, Inventory};
-use crate::rules::RuleSet;
-use crate::text::{directory_of, file_name, join_path};
+use super::search_path::{Files, SearchPath};
+use super::system_libraries::{is_in_system_folder, is_runtime_library, is_system_library};
+use super::{Input, Link, Unresolved};
+use crate::command::{
+    Command, DriverOption, Meaning, Program, is_object_for_hip_driver, is_shared_library_name,
+};
+use crate::model::{FileId, FileKind};
+use crate::text::{directory_of, join_path};
+use crate::toolchain::LibrarySearch;
 
 const MAX_SCRIPT_DEPTH: usize = 16;
 
-/// Where host linkers and drivers look after the command's own directories.
-const SYSTEM_DIRECTORIES: &[&str] = &["/usr/local/lib64", "/usr/local/lib", "/usr/lib64", "/usr/lib"];
+/// Where host linkers and drivers look after the command's own folders.
+const SYSTEM_FOLDERS: &[&str] = &["/usr/local/lib64", "/usr/local/lib", "/usr/lib64", "/usr/lib"];
 
-/// Libraries that come with the system, the compiler or a GPU runtime, and hold nothing to link.
-const SYSTEM_LIBRARIES: &[&str] = &[
-    "amdhip64",
-    "atomic",
-    "c",
-    "c++",
-    "c++abi",
-    "c_nonshared",
-    "cuda",
-    "cudart",
-    "cudart_static",
-    "dl",
-    "gcc",
-    "gcc_eh",
-    "gcc_s",
-    "gfortran",
-    "gomp",
-    "hsa-runtime64",
-    "iomp5",
-    "LLVMOffload",
-    "m",
-    "mvec",
-    "omp",
-    "omptarget",
-    "pthread",
-    "quadmath",
-    "resolv",
-    "rt",
-    "stdc++",
-    "stdc++fs",
-    "unwind",
-    "util",
-];
+/// Debian's. They hold the C library, which is large and says nothing, so only a library that is not
+/// known to be the system's is looked for there.
+const DISTRIBUTION_FOLDERS: &[&str] =
+    &["/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib/powerpc64le-linux-gnu"];
 
-/// What answers for the file system: an inventory's record of paths, or a front end that is filling it.
-pub trait Files {
-    fn find(&mut self, path: &str) -> Option<FileId>;
-    fn inventory(&self) -> &Inventory;
-}
-
-impl Files for &Inventory {
-    fn find(&mut self, path: &str) -> Option<FileId> {
-        self.paths.get(path).copied()
-    }
-
-    fn inventory(&self) -> &Inventory {
-        self
-    }
-}
-
-type Locate<'a> = &'a mut dyn FnMut(&mut Inventory, &str) -> Option<FileId>;
-
-struct Gathering<'a> {
-    inventory: &'a mut Inventory,
-    locate: Locate<'a>,
-    absent: foldhash::HashSet<String>,
-}
-
-impl Files for Gathering<'_> {
-    fn find(&mut self, path: &str) -> Option<FileId> {
-        let known = self.inventory.paths.get(path).copied();
-        if known.is_some() || self.absent.contains(path) {
-            return known;
-        }
-        let found = (self.locate)(self.inventory, path);
-        match found {
-            Some(file) => _ = self.inventory.paths.insert(path.into(), file),
-            None => _ = self.absent.insert(path.into()),
-        }
-        found
-    }
-
-    fn inventory(&self) -> &Inventory {
-        self.inventory
-    }
-}
-
-/// Asks `locate` for every path that any rule set could read, and records the answers in
-/// `inventory.paths`, so that planning needs no file system.
-pub fn gather(
-    command: &Command,
-    inventory: &mut Inventory,
-    locate: &mut dyn FnMut(&mut Inventory, &str) -> Option<FileId>,
-) {
-    let files = &mut Gathering { inventory, locate, absent: Default::default() };
-    let search = Search::new(command);
-    search.by_host_linker(files);
-    search.by_hip_driver(files);
-    for release in RuleSet::ALL.iter().filter_map(|&rules| Release::of(rules)) {
-        search.by_wrapper(release, files);
-    }
-    for library in command.wrapper_values("bitcode-library").filter_map(|value| value.split_once('=')) {
-        files.find(&command.locate(library.1));
-    }
+/// A name in an argument that leads to no file.
+pub struct NotFound {
+    pub arg: usize,
+    /// A path, or `-lname`.
+    pub name: String,
+    pub is_library: bool,
 }
 
 #[derive(Default)]
@@ -114,8 +34,7 @@ pub struct Discovery {
     pub inputs: Vec<Input>,
     /// By input: the group that it is in, within which a host linker searches archives repeatedly.
     pub groups: Vec<Option<usize>>,
-    /// An argument's index, and the path or `-lname` in it that leads nowhere.
-    pub missing: Vec<(usize, String)>,
+    pub missing: Vec<NotFound>,
 }
 
 pub struct Search<'a> {
@@ -134,11 +53,7 @@ struct Position {
 
 impl<'a> Search<'a> {
     pub fn new(command: &'a Command) -> Self {
-        let sysroot = command.args.iter().rev().find_map(|arg| match &arg.meaning {
-            Meaning::Sysroot(root) => Some(root.as_str()),
-            _ => None,
-        });
-        Self { command, sysroot: sysroot.unwrap_or_default() }
+        Self { command, sysroot: command.args.last_value(Meaning::Sysroot).unwrap_or_default() }
     }
 
     fn below_sysroot(&self, directory: &str) -> String {
@@ -149,37 +64,40 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn find_in(&self, directories: &[String], names: &[String], files: &mut dyn Files) -> Option<FileId> {
-        let mut paths =
-            directories.iter().flat_map(|directory| names.iter().map(|name| join_path(directory, name)));
-        paths.find_map(|path| files.find(&self.command.locate(&path)))
+    /// `own`, followed by the system's folders if `has_system` is set.
+    fn search_path(&self, own: Vec<String>, has_system: bool, files: &mut dyn Files) -> SearchPath {
+        let below_root = |folders: &[&str]| -> Vec<String> {
+            folders
+                .iter()
+                .filter(|_| has_system)
+                .map(|folder| self.below_sysroot(&format!("={folder}")))
+                .collect()
+        };
+        SearchPath::new(
+            self.command,
+            [own, below_root(SYSTEM_FOLDERS)].concat(),
+            below_root(DISTRIBUTION_FOLDERS),
+            files,
+        )
     }
 
     pub fn by_host_linker(&self, files: &mut dyn Files) -> Discovery {
-        let own = self.command.args.iter().filter_map(|arg| match &arg.meaning {
-            Meaning::SearchDir(directory) => {
-                Some(self.below_sysroot(&directory.replacen("$SYSROOT", "=", 1)))
-            }
-            _ => None,
-        });
-        let system = SYSTEM_DIRECTORIES.iter().map(|directory| self.below_sysroot(&format!("={directory}")));
-        let directories: Vec<String> = own.chain(system).collect();
-        let mut walk = HostWalk { search: self, directories, files, found: Discovery::default() };
-
-        let is_static =
-            self.command.has_driver_option("static") || self.command.has_driver_option("static-pie");
-        let mut position = Position { static_only: is_static, ..Position::default() };
+        let args = &self.command.args;
+        let own = args
+            .values(Meaning::SearchDir)
+            .map(|folder| self.below_sysroot(&folder.replacen("$SYSROOT", "=", 1)));
+        let path = self.search_path(own.collect(), true, files);
+        let mut walk = HostWalk { search: self, path, files, found: Discovery::default() };
+        let mut position = Position { static_only: args.has(DriverOption::Static), ..Position::default() };
         let mut saved = Vec::new();
-        for (index, arg) in self.command.args.iter().enumerate() {
-            match &arg.meaning {
-                Meaning::Input(path) => walk.add_path(index, path, position),
-                Meaning::Script(path) => walk.add_script_word(index, path, "", position, 0),
-                Meaning::Library(name) | Meaning::LongLibrary(name) => {
-                    walk.add_library(index, name, position, 0)
-                }
-                Meaning::WholeArchive(on) => position.whole_archive = *on,
-                Meaning::StaticOnly(on) => position.static_only = *on,
-                Meaning::LazyObjects(on) => position.lazy_objects = *on,
+        for (index, arg) in args.iter().enumerate() {
+            match arg.meaning {
+                Meaning::Input => walk.add_path(index, arg.value(), position),
+                Meaning::Script => walk.add_script_word(index, arg.value(), "", position, 0),
+                Meaning::Library | Meaning::LongLibrary => walk.add_library(index, arg.value(), position, 0),
+                Meaning::WholeArchive(on) => position.whole_archive = on,
+                Meaning::StaticOnly(on) => position.static_only = on,
+                Meaning::LazyObjects(on) => position.lazy_objects = on,
                 Meaning::Group(on) => position.group = on.then_some(index),
                 Meaning::PushState => saved.push(position),
                 Meaning::PopState => {
@@ -192,50 +110,52 @@ impl<'a> Search<'a> {
     }
 
     /// The wrapper knows few of the linker's options, and takes any word that it does not know for a file.
-    pub fn by_wrapper(&self, release: &Release, files: &mut dyn Files) -> Discovery {
-        let args = &self.command.args;
-        let later = release.has_later_search_options;
-        let msvc_value = |arg: &'a Arg, option| arg.words[0].strip_prefix(option).filter(|_| later);
-        let directories: Vec<String> = args
-            .iter()
-            .filter_map(|arg| match &arg.meaning {
-                Meaning::SearchDir(directory) | Meaning::LongLibrary(directory) => Some(directory.as_str()),
-                _ => msvc_value(arg, "/libpath:"),
-            })
-            .map(|directory| if later { self.below_sysroot(directory) } else { directory.into() })
-            .chain(
-                SYSTEM_DIRECTORIES
-                    .iter()
-                    .filter(|_| self.command.is_driver())
-                    .map(|&directory| directory.into()),
-            )
-            .collect();
+    pub fn by_wrapper(
+        &self,
+        search: LibrarySearch,
+        knows_whole_archive: bool,
+        files: &mut dyn Files,
+    ) -> Discovery {
+        let (args, later) = (&self.command.args, search.has_later_options);
+        let own = args.iter().filter_map(|arg| match arg.meaning {
+            Meaning::SearchDir | Meaning::LongLibrary | Meaning::MsvcSearchDir if later => {
+                Some(self.below_sysroot(arg.value()))
+            }
+            Meaning::SearchDir | Meaning::LongLibrary => Some(arg.value().into()),
+            _ => None,
+        });
+        let path = self.search_path(own.collect(), self.command.is_driver(), files);
 
         let mut found = Discovery::default();
-        let mut whole_archive = args.iter().any(|arg| msvc_value(arg, "/wholearchive").is_some());
+        let mut whole_archive = later && args.has(Meaning::MsvcWholeArchive);
         for (index, arg) in args.iter().enumerate() {
-            let file = match (&arg.meaning, arg.words.as_slice()) {
-                (Meaning::WholeArchive(on), _) => {
-                    whole_archive = *on && release.whole_archive != WholeArchive::Ignored;
+            let file = match arg.meaning {
+                Meaning::WholeArchive(on) => {
+                    whole_archive = on && knows_whole_archive;
                     None
                 }
-                (Meaning::Library(name), _) => {
-                    let names = match release
+                Meaning::Library => {
+                    let name = arg.value();
+                    let names = match search
                         .dot_lib_loss
                         .filter(|_| name.ends_with(".lib") && !name.starts_with(':'))
                     {
                         Some(lost) => vec![name.chars().skip(lost).collect()],
                         None => library_names(name, false),
                     };
-                    let file = self.find_in(&directories, &names, files);
-                    found.missing.extend(file.is_none().then(|| (index, format!("-l{name}"))));
+                    let name = format!("-l{name}");
+                    let file = path.find(&names, !is_system_library(&name), files);
+                    found.missing.extend(file.is_none().then_some(NotFound {
+                        arg: index,
+                        name,
+                        is_library: true,
+                    }));
                     file
                 }
-                (Meaning::Input(path), _)
-                | (Meaning::OtherWithValue(_) | Meaning::Undefined(_) | Meaning::Script(_), [_, path]) => {
-                    files.find(&self.command.locate(path))
+                _ => {
+                    let word = arg.path().or_else(|| self.command.stray_value(arg));
+                    word.and_then(|word| files.find(&self.command.locate(word)))
                 }
-                _ => None,
             };
             if let Some(file) = file {
                 let lazy = files.inventory()[file].is_archive() && !whole_archive;
@@ -248,28 +168,22 @@ impl<'a> Search<'a> {
     /// The older HIP driver goes by file names, and does not see what `-Wl,` hands to the linker.
     /// It reads objects first, then `-l` libraries, then archives named by path, each once.
     pub fn by_hip_driver(&self, files: &mut dyn Files) -> Vec<Input> {
-        let args = || self.command.args.iter().enumerate().filter(|(_, arg)| !arg.via_driver);
-        let directories: Vec<String> = args()
-            .filter_map(|(_, arg)| match &arg.meaning {
-                Meaning::SearchDir(directory) => Some(directory.clone()),
-                _ => None,
-            })
-            .collect();
+        let own = self.command.args.with(Meaning::SearchDir).filter(|arg| !arg.via_driver);
+        let path = self.search_path(own.map(|arg| arg.value().into()).collect(), false, files);
         let mut ranked = Vec::new();
         let mut seen = foldhash::HashSet::default();
-        for (index, arg) in args() {
-            let (rank, file) = match &arg.meaning {
-                Meaning::Input(path) if is_object_for_hip_driver(path) => {
-                    (0, files.find(&self.command.locate(path)))
+        for (index, arg) in self.command.args.iter().enumerate().filter(|(_, arg)| !arg.via_driver) {
+            let name = arg.value();
+            let (rank, file) = match arg.meaning {
+                Meaning::Input if is_object_for_hip_driver(name) => {
+                    (0, files.find(&self.command.locate(name)))
                 }
-                Meaning::Library(name) if SYSTEM_LIBRARIES.contains(&name.as_str()) => continue,
-                Meaning::Library(name) if seen.insert(name) => {
-                    (1, self.find_in(&directories, &library_names(name, true), files))
+                Meaning::Library if is_runtime_library(&format!("-l{name}")) => continue,
+                Meaning::Library if seen.insert(name) => {
+                    (1, path.find(&library_names(name, true), false, files))
                 }
-                Meaning::Input(path)
-                    if (path.ends_with(".a") || path.ends_with(".lib")) && seen.insert(path) =>
-                {
-                    (2, files.find(&self.command.locate(path)))
+                Meaning::Input if (name.ends_with(".a") || name.ends_with(".lib")) && seen.insert(name) => {
+                    (2, files.find(&self.command.locate(name)))
                 }
                 _ => continue,
             };
@@ -290,21 +204,24 @@ fn library_names(name: &str, static_only: bool) -> Vec<String> {
 
 struct HostWalk<'a> {
     search: &'a Search<'a>,
-    directories: Vec<String>,
+    path: SearchPath,
     files: &'a mut dyn Files,
     found: Discovery,
 }
 
 impl HostWalk<'_> {
     fn add_path(&mut self, arg: usize, path: &str, position: Position) {
-        let file = self.files.find(&self.search.command.locate(path));
-        self.add(arg, path, file, position, 0);
+        let file = self.files.find(&self.search.command.locate(&self.search.below_sysroot(path)));
+        if file.is_some() || !self.search.command.args[arg].may_be_value {
+            self.add(NotFound { arg, name: path.into(), is_library: false }, file, position, 0);
+        }
     }
 
     fn add_library(&mut self, arg: usize, name: &str, position: Position, depth: usize) {
         let names = library_names(name, position.static_only || self.search.command.is_relocatable());
-        let file = self.search.find_in(&self.directories, &names, self.files);
-        self.add(arg, &format!("-l{name}"), file, position, depth);
+        let name = format!("-l{name}");
+        let file = self.path.find(&names, !is_system_library(&name), self.files);
+        self.add(NotFound { arg, name, is_library: true }, file, position, depth);
     }
 
     /// A script's file may lie beside the script, in the current directory or on the search path.
@@ -316,14 +233,14 @@ impl HostWalk<'_> {
         let beside = (!script.is_empty()).then(|| join_path(directory_of(script), &path));
         let file = (beside.and_then(|beside| self.files.find(&beside)))
             .or_else(|| self.files.find(&self.search.command.locate(&path)))
-            .or_else(|| self.search.find_in(&self.directories, &[path], self.files));
-        self.add(arg, word, file, position, depth);
+            .or_else(|| self.path.find(&[path], false, self.files));
+        self.add(NotFound { arg, name: word.into(), is_library: false }, file, position, depth);
     }
 
-    fn add(&mut self, arg: usize, name: &str, file: Option<FileId>, position: Position, depth: usize) {
-        let Some(file) = file else {
-            return self.found.missing.push((arg, name.into()));
-        };
+    /// `sought` is what to record if there is no `file`.
+    fn add(&mut self, sought: NotFound, file: Option<FileId>, position: Position, depth: usize) {
+        let Some(file) = file else { return self.found.missing.push(sought) };
+        let arg = sought.arg;
         let found = &self.files.inventory()[file];
         let is_read_for_this_arg = || {
             self.found
@@ -352,33 +269,21 @@ impl HostWalk<'_> {
     }
 }
 
-/// Whether `-lname` or a path is one of the files that every link has.
-pub fn is_system_library(name: &str) -> bool {
-    let file = file_name(name);
-    let library = name.strip_prefix("-l").or_else(|| file.strip_prefix("lib")?.split('.').next());
-    library.is_some_and(|library| SYSTEM_LIBRARIES.contains(&library))
-        || ["libclang_rt.", "clang_rt.crt", "ld-linux", "crtbegin", "crtend"]
-            .iter()
-            .any(|start| file.starts_with(start))
-        || ["crt1.o", "Scrt1.o", "rcrt1.o", "gcrt1.o", "crti.o", "crtn.o", "crtfastmath.o"].contains(&file)
-}
-
 /// What the host linker cannot find, and whether that matters.
-pub fn unresolved(command: &Command, inventory: &Inventory, host_view: &Discovery) -> Vec<Unresolved> {
-    let judge = |(arg, name): &(usize, String)| {
+pub fn unresolved(link: &Link, host_view: &Discovery) -> Vec<Unresolved> {
+    let judge = |NotFound { arg, name, is_library }: &NotFound| {
         let is_system = is_system_library(name);
-        let is_library = name.starts_with("-l");
-        let may_be_out_of_sight = if inventory.sees_everything {
-            // Drivers and linkers have search directories that the command does not show.
-            is_library && command.program != crate::command::Program::Wrapper
-        } else {
-            is_library
-                || name.contains(".so")
-                || ["/usr/", "/lib", "/opt/"].iter().any(|root| name.starts_with(root))
+        let may_be_out_of_sight = match link.paths.sees_everything {
+            // Drivers and linkers have search folders that the command does not show.
+            true => *is_library && link.command.program != Program::Wrapper,
+            false => *is_library || is_shared_library_name(name) || is_in_system_folder(name),
         };
+        // Only a search can have missed a file that is there.
+        let is_system = is_system && (*is_library || !link.paths.sees_everything || is_runtime_library(name));
         Unresolved {
             arg: *arg,
             name: name.clone(),
+            is_library: *is_library,
             assumed_harmless: is_system || may_be_out_of_sight,
             is_system,
         }

@@ -46,10 +46,7 @@ pub fn link(command: &Command, inventory: &Inventory, view: &Discovery) -> HostL
     };
     // The C runtime asks for `main`, whether or not its files are in sight.
     let is_program = !command.is_shared() && !command.is_relocatable();
-    let roots = command.args.iter().filter_map(|arg| match &arg.meaning {
-        Meaning::Undefined(symbol) => Some(symbol.as_str()),
-        _ => None,
-    });
+    let roots = command.args.values(Meaning::Undefined);
     for name in roots.chain(is_program.then_some("main")).filter_map(|root| inventory.names.find(root)) {
         linker.need(name, None);
     }

@@ -1,84 +1,98 @@
 //! Sorts images into jobs under one rule set, recording the reason for every decision.
 //!
-//! There are three algorithms: the [`wrapper`]'s, which the table in [`releases`] varies, the older
-//! HIP driver's in [`bundler`], and our own in [`offlink`]. Each is handed the images that its
-//! [`discovery`] found, and fills a [`board`].
+//! There are three algorithms: the [`wrapper`]'s, which each release's record varies, the older
+//! HIP driver's in [`hip_driver`], and our own in [`offlink`]. Each is handed the images that its
+//! [`discovery`] found, and fills a [`job_table`].
 
-mod board;
-mod bundler;
+mod binding;
 mod caveats;
+mod choice;
 mod discovery;
+mod filter;
+mod hip_driver;
 mod host;
-mod infer;
+mod job_table;
+mod link;
 mod offlink;
 mod outcome;
-mod reader;
-mod releases;
+mod planned;
+mod search_path;
+mod system_libraries;
 mod wrapper;
 
-pub use discovery::{gather, is_system_library};
-pub use infer::{device_step, infer_rules};
-pub use outcome::*;
+pub use caveats::Caveat;
+pub use choice::{Rules, RulesReason};
+pub use link::{Fact, Link, Paths};
+pub use outcome::{
+    Admission, DeviceLinker, Exclusion, HostLink, HostReason, Input, Job, JobInput, Membership, Narrowing,
+    Origin, Plan, Stop, Unresolved, Unseen,
+};
+pub use planned::{Absence, PlannedLink};
+pub use system_libraries::{is_runtime_library, is_system_library};
+pub use wrapper::LONGEST_SURVIVING_REQUEST;
 
-use board::Board;
+use crate::command::DeviceStep;
+use crate::toolchain::{Assignment, RuleSet, Toolchain, WholeArchive};
 use discovery::Search;
-use reader::Reader;
-use releases::Release;
+use filter::ImageFilter;
+use job_table::JobTable;
 
-use crate::command::{Command, DeviceStep};
-use crate::model::Inventory;
-use crate::rules::RuleSet;
+impl Link {
+    /// The command decides whether device code is linked at all, and the rules decide how.
+    pub fn plan(&self, rules: RuleSet) -> Plan {
+        let (command, inventory, toolchain) = (&self.command, &*self.inventory, Toolchain::of(rules));
+        let step = self.device_step(Some(rules));
+        let linker = match toolchain.assignment {
+            _ if step == DeviceStep::None => DeviceLinker::None,
+            Assignment::Wrapper(_) => DeviceLinker::Wrapper,
+            _ if command.leaves_hip_driver_idle() => DeviceLinker::None,
+            Assignment::HipDriver => DeviceLinker::HipDriver,
+            Assignment::Offlink => DeviceLinker::Offlink,
+        };
+        let wrapper = toolchain.wrapper();
 
-/// The command decides whether device code is linked at all, and the rules decide how.
-pub fn plan(command: &Command, inventory: &Inventory, rules: RuleSet) -> Plan {
-    let release = Release::of(rules);
-    let step = infer::device_step(command, inventory, rules);
-    let device_link = match (step, rules) {
-        (DeviceStep::None, _) => DeviceLink::None,
-        (_, RuleSet::HipBundler | RuleSet::Offlink) if command.leaves_hip_driver_idle() => DeviceLink::None,
-        (_, RuleSet::Offlink) => DeviceLink::Offlink,
-        (_, RuleSet::HipBundler) => DeviceLink::HipBundler,
-        _ => DeviceLink::Wrapper,
-    };
+        let search = Search::new(command);
+        let files = &mut { self };
+        let host_view = search.by_host_linker(files);
+        let host = host::link(command, inventory, &host_view);
+        let wrapper_view = wrapper.filter(|_| linker == DeviceLinker::Wrapper).map(|wrapper| {
+            search.by_wrapper(wrapper.search, wrapper.whole_archive != WholeArchive::Ignored, files)
+        });
+        let inputs = match (linker, &wrapper_view) {
+            (_, Some(view)) => view.inputs.clone(),
+            (DeviceLinker::HipDriver, _) => search.by_hip_driver(files),
+            (DeviceLinker::Offlink, _) => offlink::distinct_inputs(inventory, &host.inputs),
+            _ => Vec::new(),
+        };
 
-    let search = Search::new(command);
-    let files = &mut { inventory };
-    let host_view = search.by_host_linker(files);
-    let host = host::link(command, inventory, &host_view);
-    let inputs = match (device_link, release) {
-        (DeviceLink::Wrapper, Some(release)) => search.by_wrapper(release, files).inputs,
-        (DeviceLink::HipBundler, _) => search.by_hip_driver(files),
-        (DeviceLink::Offlink, _) => offlink::distinct_inputs(inventory, &host.inputs),
-        _ => Vec::new(),
-    };
+        let filter = ImageFilter::new(self, linker, step, wrapper);
+        let (offers, unseen) = filter.offers(&inputs, &host);
+        let mut table = JobTable::new(self);
+        let mut narrowings = Vec::new();
+        match (linker, wrapper) {
+            (DeviceLinker::Wrapper, Some(wrapper)) => wrapper::assign(wrapper, self, &offers, &mut table),
+            (DeviceLinker::HipDriver, _) => hip_driver::assign(command, &offers, &mut table),
+            (DeviceLinker::Offlink, _) => narrowings = offlink::assign(command, &host, &offers, &mut table),
+            _ => {}
+        }
 
-    let reader = Reader { command, inventory, device_link, step, release };
-    let (offers, unseen) = reader.offers(&inputs, &host);
-    let mut board = Board::new(inventory);
-    let mut narrowings = Vec::new();
-    match (device_link, release) {
-        (DeviceLink::Wrapper, Some(release)) => wrapper::assign(release, command, &offers, &mut board),
-        (DeviceLink::HipBundler, _) => bundler::assign(command, &offers, &mut board),
-        (DeviceLink::Offlink, _) => narrowings = offlink::assign(command, &host, &offers, &mut board),
-        _ => {}
+        let mut plan = Plan {
+            rules,
+            linker,
+            stops: Vec::new(),
+            unresolved: discovery::unresolved(self, &host_view),
+            inputs,
+            host,
+            jobs: table.into_jobs(),
+            unseen,
+            narrowings,
+            caveats: Vec::new(),
+        };
+        for input in plan.jobs.iter().flat_map(|job| &job.inputs) {
+            plan.unseen[input.image.index()] = None;
+        }
+        plan.stops = filter.stops(&plan, wrapper_view.as_ref());
+        plan.caveats = caveats::of(command, &plan, step);
+        plan
     }
-
-    let mut plan = Plan {
-        rules,
-        device_link,
-        stops: Vec::new(),
-        unresolved: discovery::unresolved(command, inventory, &host_view),
-        inputs,
-        host,
-        jobs: board.into_jobs(),
-        unseen,
-        narrowings,
-        caveats: Vec::new(),
-    };
-    for input in plan.jobs.iter().flat_map(|job| &job.inputs) {
-        plan.unseen[input.image.index()] = None;
-    }
-    plan.stops = reader.stops(&plan);
-    plan.caveats = caveats::of(command, &plan, step, release);
-    plan
 }

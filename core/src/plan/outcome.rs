@@ -1,16 +1,16 @@
 //! What the planner decided, and why.
 
+use super::Caveat;
 use crate::model::Name;
 use crate::model::{FileId, ImageId, UnitId};
-use crate::rules::RuleSet;
 use crate::target::Mismatch;
 use crate::target::target_label;
-use crate::text::and_list;
+use crate::toolchain::RuleSet;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     pub rules: RuleSet,
-    pub device_link: DeviceLink,
+    pub linker: DeviceLinker,
     /// The files that the device link reads, in command order.
     pub inputs: Vec<Input>,
     /// Files and libraries that the command names and that could not be found.
@@ -23,17 +23,16 @@ pub struct Plan {
     pub unseen: Vec<Option<Unseen>>,
     /// What the `offlink` rules gave up to get a consistent set of jobs.
     pub narrowings: Vec<Narrowing>,
-    /// Sentences on where the real tool may differ from this plan.
-    pub caveats: Vec<String>,
+    pub caveats: Vec<Caveat>,
 }
 
 /// What links the device code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DeviceLink {
+pub enum DeviceLinker {
     /// Nothing: the command runs only a host linker.
     None,
     Wrapper,
-    HipBundler,
+    HipDriver,
     Offlink,
 }
 
@@ -52,6 +51,7 @@ pub struct Unresolved {
     pub arg: usize,
     /// `-lfoo` or a path.
     pub name: String,
+    pub is_library: bool,
     /// Taken to exist out of sight and to hold no device code, as a system library does.
     pub assumed_harmless: bool,
     /// Known to come with the system or the compiler, so that nobody need be asked for it.
@@ -99,7 +99,7 @@ pub struct Job {
     /// In link order. A faulty release can take one image twice.
     pub inputs: Vec<JobInput>,
     /// By image. It means nothing for an image that is unseen.
-    pub verdicts: Vec<Verdict>,
+    pub memberships: Vec<Membership>,
 }
 
 /// Why a job exists.
@@ -126,7 +126,7 @@ pub struct JobInput {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Membership {
     Joined(Admission),
     Excluded(Exclusion),
 }
@@ -199,16 +199,18 @@ pub enum Narrowing {
 }
 
 impl Plan {
-    /// Sentences on what the plan takes for granted, and where the real tool may differ.
-    pub fn assumptions(&self) -> Vec<String> {
-        let mut seen = foldhash::HashSet::default();
-        let unseen =
-            self.unresolved.iter().filter(|file| file.assumed_harmless).map(|file| file.name.as_str());
-        let unseen: Vec<&str> = unseen.filter(|name| seen.insert(*name)).collect();
-        let about_unseen = (!unseen.is_empty()).then(|| {
-            format!("Not found, and assumed to hold no device code: {}.", and_list(unseen, usize::MAX))
-        });
-        about_unseen.into_iter().chain(self.caveats.iter().cloned()).collect()
+    /// The job that an image came closest to joining, and what kept it out; `None` if it joined one,
+    /// or if none is for its processor.
+    pub fn nearest_miss(&self, image: ImageId) -> Option<(usize, Exclusion)> {
+        let miss = |(index, job): (usize, &Job)| match job.memberships[image.index()] {
+            Membership::Excluded(exclusion) => Some((index, exclusion)),
+            Membership::Joined(_) => None,
+        };
+        let misses =
+            self.jobs.iter().enumerate().filter_map(miss).filter(|(_, exclusion)| !exclusion.is_unrelated());
+        misses
+            .min_by_key(|(_, exclusion)| exclusion.distance())
+            .filter(|_| self.jobs_of(image).next().is_none())
     }
 
     /// The indices of the jobs that an image joined.
@@ -219,7 +221,7 @@ impl Plan {
 
 impl Job {
     pub fn holds(&self, image: ImageId) -> bool {
-        matches!(self.verdicts[image.index()], Verdict::Joined(_))
+        matches!(self.memberships[image.index()], Membership::Joined(_))
     }
 
     /// The target ID, or the triple if there is none.
@@ -228,7 +230,31 @@ impl Job {
     }
 }
 
+impl Exclusion {
+    /// How much would have to change for the image to join: the smallest is the nearest miss.
+    pub fn distance(self) -> u8 {
+        match self {
+            Self::Target(Mismatch::Triple) => 4,
+            Self::Target(Mismatch::Processor) => 3,
+            Self::Target(Mismatch::OppositeFeature(_)) => 2,
+            Self::Target(_) => 1,
+            _ => 0,
+        }
+    }
+
+    /// Whether the image is for another processor altogether, so that nobody would expect it to join.
+    pub fn is_unrelated(self) -> bool {
+        matches!(self, Self::Target(Mismatch::Triple | Mismatch::Processor))
+    }
+}
+
 impl HostLink {
+    /// The files that one argument leads to.
+    pub fn inputs_of(&self, arg: usize) -> &[Input] {
+        let up_to = |end: usize| self.inputs.partition_point(|input| input.arg < end);
+        &self.inputs[up_to(arg)..up_to(arg + 1)]
+    }
+
     pub fn takes(&self, unit: UnitId) -> bool {
         self.taken[unit.index()].is_some()
     }

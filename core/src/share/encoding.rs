@@ -6,7 +6,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use miniz_oxide::inflate::TINFLStatus;
 use serde::Deserialize;
 
-use super::{Snapshot, v1};
+use super::{SavedReport, v1};
 
 const FRAGMENT_KEY: &str = "report=";
 const HTML_START: &str = "id=\"offlink-report\">";
@@ -25,7 +25,9 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 #[non_exhaustive]
 pub enum ShareError {
     /// The text is something else altogether.
-    #[error("this is not an offlink share link or report; `offlink share` makes those")]
+    #[error(
+        "this is not an offlink share link or saved report; `offlink share` makes those, and `offlink plan --json` does not"
+    )]
     NotAReport,
     /// Its end is missing.
     #[error("this report is cut off; copy all of it again, or ask for it as a file")]
@@ -41,7 +43,7 @@ pub enum ShareError {
     Damaged(String),
 }
 
-impl Snapshot {
+impl SavedReport {
     pub fn to_file(&self) -> String {
         self.json() + "\n"
     }
@@ -87,7 +89,7 @@ fn check_version(version: u32) -> Result<(), ShareError> {
     }
 }
 
-fn from_fragment(value: &str) -> Result<Snapshot, ShareError> {
+fn from_fragment(value: &str) -> Result<SavedReport, ShareError> {
     let (version, rest) = value.split_once('.').ok_or(ShareError::CutOff)?;
     check_version(version.parse().map_err(|_| ShareError::NotAReport)?)?;
     let data =
@@ -103,7 +105,7 @@ fn from_fragment(value: &str) -> Result<Snapshot, ShareError> {
     })?)
 }
 
-fn from_json(json: &[u8]) -> Result<Snapshot, ShareError> {
+fn from_json(json: &[u8]) -> Result<SavedReport, ShareError> {
     #[derive(Deserialize)]
     struct Header {
         #[serde(default)]

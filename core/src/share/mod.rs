@@ -1,17 +1,21 @@
-//! Shared reports: a link's command and metadata, never its code, in a form that fits a URL. A
+//! Saved reports: a link's command and metadata, never its code, in a form that fits a URL. A
 //! report holds what planning reads rather than a plan, so it can be planned under other rules.
 
 mod encoding;
+mod offline;
 mod prune;
+mod public_words;
 mod redact;
 mod v1;
 
 pub use encoding::ShareError;
+pub use offline::{REPORT_ELEMENT, SINGLE_HTML, parts_of, single_html};
+use std::sync::Arc;
 
-use crate::link::Link;
 use crate::model::Inventory;
-use crate::rules::RuleSet;
+use crate::plan::Link;
 use crate::text::count;
+use crate::toolchain::RuleSet;
 
 /// Past this, issue trackers stop making a link clickable.
 const LONG_LINK: usize = 4_000;
@@ -19,8 +23,8 @@ const LONG_LINK: usize = 4_000;
 pub const LONGEST_LINK: usize = 60_000;
 
 #[derive(Clone, Debug)]
-pub struct Snapshot {
-    pub link: Link,
+pub struct SavedReport {
+    pub link: Arc<Link>,
     /// `None` leaves the rules to be inferred.
     pub rules: Option<RuleSet>,
 }
@@ -75,18 +79,18 @@ impl Contents {
     }
 }
 
-impl Snapshot {
+impl SavedReport {
     /// Keeps only what some rule set or finding could ask about. The link's details should be read first.
     pub fn new(link: &Link, rules: Option<RuleSet>) -> Self {
         // The saved form lists the permitted fields, so a trip through it drops everything else.
         let link = prune::pruned(link);
-        v1::Saved::of(&link, rules).restore().unwrap_or(Self { link, rules })
+        v1::Saved::of(&link, rules).restore().unwrap_or_else(|_| Self { link: Arc::new(link), rules })
     }
 
     /// The same jobs and findings, with made-up paths and symbols.
     #[must_use]
     pub fn redacted(&self) -> Self {
-        Self { link: redact::redacted(&self.link), rules: self.rules }
+        Self { link: Arc::new(redact::redacted(&self.link)), rules: self.rules }
     }
 
     pub fn contents(&self) -> Contents {
@@ -94,7 +98,7 @@ impl Snapshot {
         let members = inventory.unit_ids().filter(|&unit| inventory[unit].member.is_some());
         let sources = inventory.images.iter().filter_map(|image| image.facts.source_name.clone());
         let mut paths: Vec<String> = (inventory.files.iter().map(|file| file.path.clone()))
-            .chain(inventory.paths.keys().cloned())
+            .chain(self.link.paths.files.keys().cloned())
             .chain(self.link.command.directory.clone())
             .chain(members.map(|unit| inventory.unit_label(unit)))
             .chain(sources)
@@ -102,6 +106,11 @@ impl Snapshot {
         paths.sort();
         paths.dedup();
         let symbols = inventory.names.iter().map(|(_, spelling)| spelling.into()).collect();
-        Contents { command: self.link.command.words(), paths, symbols, images: inventory.images.len() }
+        Contents {
+            command: self.link.command.words().to_vec(),
+            paths,
+            symbols,
+            images: inventory.images.len(),
+        }
     }
 }

@@ -2,11 +2,12 @@
 //! would otherwise make a report a hundred times as large.
 
 use foldhash::HashMap;
+use std::sync::Arc;
 
 use crate::command::Meaning;
-use crate::link::Link;
 use crate::model::Name;
 use crate::model::{Inventory, UnitId, UnitKind};
+use crate::plan::Link;
 
 /// Host symbols that show how an object was compiled, or that the link starts from.
 fn is_telling(name: &str) -> bool {
@@ -15,8 +16,8 @@ fn is_telling(name: &str) -> bool {
 
 pub fn pruned(link: &Link) -> Link {
     let mut link = link.clone();
-    let has_lazy_objects = link.command.args.iter().any(|arg| arg.meaning == Meaning::LazyObjects(true));
-    let inventory = &mut link.inventory;
+    let has_lazy_objects = link.command.args.has(Meaning::LazyObjects(true));
+    let inventory = Arc::make_mut(&mut link.inventory);
     let (kept_names, kept_units) = what_matters(inventory, has_lazy_objects);
     for unit in &mut inventory.units {
         let is_shared = unit.kind == UnitKind::ElfShared;

@@ -15,11 +15,10 @@ pub use container_rule::container_conflict;
 pub use id::{Feature, Features, TargetId, TargetIdError};
 pub use link_rule::{CodeForm, Fit, Mismatch};
 pub use processors::{
-    PROCESSORS, Processor, canonical_processor, default_wavefront_size, generic_family, is_wildcard,
-    supports_feature,
+    Processor, canonical_processor, default_wavefront_size, generic_family, is_wildcard, supports_feature,
 };
 pub use sm::{Sm, SmScope};
-pub use triple::{Family, Triple};
+pub use triple::{Family, Triple, architecture, is_cpu_architecture};
 
 /// A triple and a target ID.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -20,13 +20,25 @@ pub enum Family {
 
 impl Family {
     pub fn of(triple: &str) -> Self {
-        match triple.split('-').next().unwrap_or_default() {
+        match architecture(triple) {
             "amdgcn" | "r600" => Self::Amdgpu,
             "nvptx" | "nvptx64" => Self::Nvptx,
             architecture if architecture.starts_with("spir") => Self::Spirv,
             _ => Self::Cpu,
         }
     }
+}
+
+/// The first field of a triple.
+pub fn architecture(triple: &str) -> &str {
+    triple.split('-').next().unwrap_or_default()
+}
+
+/// Whether a triple is for one of the CPUs that the wrapper links device code for.
+pub fn is_cpu_architecture(triple: &str) -> bool {
+    const CPUS: &str = "aarch64 aarch64_be amd64 arm64 i386 i486 i586 i686 loongarch64 powerpc64 powerpc64le \
+        ppc64 ppc64le s390x systemz x86_64";
+    CPUS.split(' ').any(|cpu| cpu == architecture(triple))
 }
 
 impl Triple {

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use expect_test::{expect, expect_file};
-use offlink_core::internal::findings::{EXPLANATIONS, Explanation, diagnostics};
-use offlink_core::report::Finding;
+use offlink_core::internal::findings::{CODES, Code, Diagnostic, Impact};
+use offlink_core::internal::report::diagnostics;
 
 const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/findings.md");
 const GENERATED: &str =
@@ -15,27 +15,31 @@ fn the_manual_has_every_explanation() {
     let manual = std::fs::read_to_string(MANUAL).expect("the manual");
     let (introduction, _) = manual.split_once(GENERATED).expect("the marker");
     let mut text = format!("{introduction}{GENERATED}\n| Code | Cause |\n|---|---|\n");
-    for Explanation { code, summary, .. } in EXPLANATIONS {
+    for Code { name: code, summary, .. } in CODES {
         writeln!(text, "| [`{code}`](#{code}) | {summary} |").unwrap();
     }
-    for Explanation { code, summary, cause, example, fix } in EXPLANATIONS {
+    for Code { name: code, summary, cause, example, fix, .. } in CODES {
         write!(text, "\n### {code}\n\n{summary}.\n\n{cause}\n\n```sh\n{example}\n```\n\n**Fix.** {fix}\n")
             .unwrap();
     }
     expect_file![MANUAL].assert_eq(&text);
 }
 
-fn finding(code: &str, severity: &str, message: &str, fix: &str) -> Finding {
-    let fields = serde_json::json!({
-        "code": code, "severity": severity, "message": message, "fix": fix, "images": [], "jobs": [], "symbols": [],
-    });
-    serde_json::from_value(fields).expect("a finding")
-}
-
-fn without_colour(text: &str) -> String {
-    let mut pieces = text.split('\x1b');
-    let first = pieces.next().into_iter();
-    first.chain(pieces.map(|piece| piece.split_once('m').expect("a colour code").1)).collect()
+fn finding(code: &str, impact: Impact, headline: &str, why: &[&str], fix: &[&str]) -> Diagnostic {
+    let owned = |sentences: &[&str]| sentences.iter().map(|&sentence| sentence.into()).collect();
+    let code = CODES.iter().find(|known| known.name == code).expect("a code");
+    let (images, jobs, symbols) = Default::default();
+    Diagnostic {
+        code,
+        severity: impact.severity(),
+        impact,
+        headline: headline.into(),
+        why: owned(why),
+        fix: owned(fix),
+        images,
+        jobs,
+        symbols,
+    }
 }
 
 #[test]
@@ -43,11 +47,12 @@ fn diagnostics_read_like_a_compilers() {
     let findings = [
         finding(
             "damaged-input",
-            "error",
-            "The link fails: a.o is short. It has 9 bytes. It needs 64.",
-            "Run `cp 'a. b' a.o`. Then link.",
+            Impact::LinkFails,
+            "The link fails: a.o is short",
+            &["It has 9 bytes.", "It needs 64."],
+            &["Run `cp 'a. b' a.o`.", "Then link."],
         ),
-        finding("no-ptx-fallback", "note", "No PTX in \x1b]0;title\x07\nb.o.", "Add some."),
+        finding("no-ptx-fallback", Impact::None, "No PTX in \x1b]0;title\x07\nb.o", &[], &["Add some."]),
     ];
     expect![[r#"
         error[damaged-input]: The link fails: a.o is short
@@ -61,6 +66,6 @@ fn diagnostics_read_like_a_compilers() {
 
         1 error and 1 note. For more, run `offlink explain damaged-input`.
     "#]]
-    .assert_eq(&without_colour(&diagnostics(&findings)));
+    .assert_eq(&anstream::adapter::strip_str(&diagnostics(&findings)).to_string());
     assert_eq!(diagnostics(&[]), "");
 }

@@ -1,7 +1,8 @@
 //! Containers that no installed tool writes.
 
-use offlink_core::internal::listing::{by_target, describe_file};
+use offlink_core::internal::analysis::contents::describe_file;
 use offlink_core::internal::model::{ContainerFormat, ImageFormat, Stage};
+use offlink_core::internal::runtime::by_target;
 
 use crate::build::*;
 use crate::{archs, causes, fixture, payloads, read};

@@ -1,6 +1,6 @@
 //! Broken and hostile files: each gets a cause and a place, and its neighbours load.
 
-use offlink_core::internal::listing::{describe_file, kernel_matrix};
+use offlink_core::internal::analysis::contents::{describe_file, kernel_matrix};
 use offlink_core::internal::load::Payloads;
 use offlink_core::internal::model::{Depth, FileKind, ImageId, Inventory, UnitKind};
 

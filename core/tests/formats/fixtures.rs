@@ -4,7 +4,7 @@ use offlink_core::internal::load::{Loader, deepen};
 use std::fmt::Write;
 
 use expect_test::expect_file;
-use offlink_core::internal::listing::{resources, stage_name};
+use offlink_core::internal::analysis::contents::resources;
 use offlink_core::internal::model::{Depth, Inventory};
 
 use crate::{FOLDERS, all_fixtures, fixture, payloads};
@@ -33,7 +33,7 @@ fn describe(inventory: &Inventory) -> String {
             let (image, facts, container) =
                 (&inventory[id], &inventory[id].facts, inventory.container_of(id));
             let fields = [
-                Some(format!("{} {}", stage_name(container.stage), image.format.name())),
+                Some(format!("{} {}", container.stage.name(), image.format.name())),
                 Some(format!("{} {}", image.triple, image.arch).trim().into()),
                 Some(format!("{} ({})", image.kind.name(), image.raw_kind)),
                 Some(format!("container {}", container.format.name())),

@@ -1,18 +1,18 @@
 //! Which image a runtime would choose.
 
-use offlink_core::internal::listing::{Gpu, GpuVerdict};
+use offlink_core::internal::runtime::{Gpu, GpuChoice};
 
 use crate::build::*;
 use crate::{fixture, read};
 
-fn verdicts(bytes: &[u8], gpu: &str) -> Vec<GpuVerdict> {
+fn verdicts(bytes: &[u8], gpu: &str) -> Vec<GpuChoice> {
     let inventory = read(bytes);
     gpu.parse::<Gpu>().unwrap().check(&inventory, &inventory.image_ids().collect::<Vec<_>>())
 }
 
 /// The reason for each container, with `no: ` before a refusal.
 fn answer(bytes: &[u8], gpu: &str) -> String {
-    let describe = |it: GpuVerdict| format!("{}{}", if it.runs { "" } else { "no: " }, it.reason);
+    let describe = |it: GpuChoice| format!("{}{}", if it.runs { "" } else { "no: " }, it.reason);
     verdicts(bytes, gpu).into_iter().map(describe).collect::<Vec<_>>().join("\n")
 }
 

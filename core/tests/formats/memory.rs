@@ -5,9 +5,11 @@ use offlink_core::internal::load::deepen;
 use std::collections::BTreeMap;
 use std::io;
 
+use offlink_core::internal::analysis::contents;
+use offlink_core::internal::findings;
 use offlink_core::internal::load::Payloads;
 use offlink_core::internal::model::{Depth, ImageId, Inventory};
-use offlink_core::internal::{findings, listing};
+use offlink_core::internal::report::listing_text;
 use offlink_core::{Resolver, Source};
 
 pub struct Memory(pub BTreeMap<String, Vec<u8>>);
@@ -71,18 +73,18 @@ pub fn exercise(bytes: &[u8]) -> Inventory {
         if let Ok(payload) = payloads.read(&inventory, id) {
             assert!(payload.len() as u64 <= image.size);
         }
-        let (stem, _) = listing::extraction_name(&inventory, id);
+        let (stem, _) = contents::extraction_name(&inventory, id);
         assert!(stem.len() < 240 && !stem.contains(['/', '\\']) && !stem.starts_with(['.', '-']));
     }
     for unit in &inventory.units {
         assert!(unit.host.entries.iter().all(|entry| (entry.section as usize) < unit.host.sections.len()));
     }
     assert!(inventory.damage.iter().all(|damage| damage.offset <= bytes.len() as u64));
-    assert_eq!(findings::damage(&inventory).is_empty(), inventory.damage.is_empty());
+    assert_eq!(findings::damage_diagnostics(&inventory).is_empty(), inventory.damage.is_empty());
 
     let gpu = if bytes.len().is_multiple_of(2) { "gfx90a" } else { "sm_89" };
-    let options = listing::Options { images: true, symbols: true, kernels: true, gpu: gpu.parse().ok() };
-    let text = listing::text(&inventory, &options);
+    let options = contents::Options { images: true, symbols: true, kernels: true, gpu: gpu.parse().ok() };
+    let text = listing_text(&inventory, &options);
     assert!(!text.contains(['\0', '\r', '\u{7}']), "names reach the terminal unescaped");
     inventory
 }

@@ -2,7 +2,7 @@
 
 use crate::all_fixtures;
 use crate::memory::exercise;
-use offlink_core::internal::listing::is_readable;
+use offlink_core::internal::analysis::contents::is_readable;
 use offlink_core::internal::model::FileId;
 
 #[test]

@@ -1,7 +1,7 @@
 use offlink_core::RuleSet::Offlink;
 use offlink_core::internal::plan::Narrowing;
 
-use crate::synthetic::{Folder, NVPTX, archive, compiled, host_object, image, offload_binary};
+use offlink_test_support::synthetic::{Folder, NVPTX, archive, compiled, host_object, image, offload_binary};
 
 fn library(archs: &str, symbols: &str) -> Vec<u8> {
     archive(&[("m.o", compiled(archs, symbols))])

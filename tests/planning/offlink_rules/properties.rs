@@ -8,7 +8,7 @@ use offlink_core::RuleSet;
 use offlink_core::internal::model::ImageFormat;
 use offlink_core::internal::plan::{Admission, Narrowing, Origin, Plan};
 
-use crate::synthetic::{Folder, archive, host_object, image};
+use offlink_test_support::synthetic::{Folder, archive, host_object, image};
 
 const LINKS: u64 = 1500;
 
@@ -121,7 +121,10 @@ impl Sample {
     fn plan_of(&self, command: &str) -> (Plan, Jobs) {
         let mut link = self.folder.read(command);
         // Only bitcode can stand for its family, and the planner never looks at the bytes.
-        link.inventory.images.iter_mut().for_each(|image| image.format = ImageFormat::Bitcode);
+        std::sync::Arc::make_mut(&mut link.inventory)
+            .images
+            .iter_mut()
+            .for_each(|image| image.format = ImageFormat::Bitcode);
         let (plan, inventory) = (link.plan(RuleSet::Offlink), &link.inventory);
         let mut jobs = Jobs::new();
         for job in &plan.jobs {

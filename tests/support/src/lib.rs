@@ -1,7 +1,9 @@
 //! What offlink's integration tests and benchmarks share: real tools, scratch folders and the cases.
 
 pub mod cases;
+pub mod causes;
 pub mod scratch;
+pub mod synthetic;
 pub mod tools;
 
 use std::path::{Path, PathBuf};

@@ -1,5 +1,6 @@
 //! The hash of everything that one device link depends on.
 
+use crate::os::native;
 use offlink_core::internal::load::Loader;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -32,8 +33,8 @@ struct Stamp {
     state: (u64, i64, i64),
 }
 
-fn stamp(path: impl AsRef<Path>) -> Option<Stamp> {
-    let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+fn stamp(path: &str) -> Option<Stamp> {
+    let file = fs::metadata(native(path)).ok().filter(fs::Metadata::is_file)?;
     Some(Stamp { identity: (file.dev(), file.ino()), state: (file.len(), file.ctime(), file.ctime_nsec()) })
 }
 
@@ -78,7 +79,7 @@ impl Fingerprint {
             return Ok(None);
         }
         let read = || -> io::Result<_> {
-            let (mut file, mut hash, mut start) = (File::open(path)?, Sha256::new(), None);
+            let (mut file, mut hash, mut start) = (File::open(native(path))?, Sha256::new(), None);
             loop {
                 let mut chunk = Vec::with_capacity(1 << 16);
                 if file.by_ref().take(1 << 16).read_to_end(&mut chunk)? == 0 {
@@ -94,7 +95,7 @@ impl Fingerprint {
     }
 
     pub fn add_file_of_tool(&mut self, path: &str) -> Result<()> {
-        let file = fs::metadata(path).with_context(|| format!("cannot find {path}"))?;
+        let file = fs::metadata(native(path)).with_context(|| format!("cannot find {path}"))?;
         self.add(format!("{path} {} {} {}", file.len(), file.mtime(), file.mtime_nsec()));
         if file.len() <= LARGEST_HASHED_TOOL {
             self.add_contents(path)?;
@@ -130,9 +131,9 @@ impl Fingerprint {
         linker.args.iter().for_each(|arg| self.add(arg.replace(own_folder, "")));
         ENVIRONMENT.iter().for_each(|name| self.add(format!("{:?}", env::var_os(name))));
         if linker.name().contains("nvlink") {
-            let named = linker.values("--cuda-path=").map(|root| Path::new(root).join("bin"));
-            let named = named.chain(linker.values("--ptxas-path=").map(PathBuf::from));
-            let beside = Path::new(&linker.program).parent().map(Path::to_owned);
+            let named = linker.values("--cuda-path=").map(|root| native(root).join("bin"));
+            let named = named.chain(linker.values("--ptxas-path=").map(native));
+            let beside = native(&linker.program).parent().map(Path::to_owned);
             let folders: Vec<PathBuf> = named.chain(beside).collect();
             for name in ["nvlink", "ptxas"] {
                 let candidates = folders.iter().filter_map(|folder| program_in(folder, name));
@@ -193,7 +194,8 @@ impl Fingerprint {
     }
 
     fn add_script_inputs(&mut self, path: &str, line: &LinkerLine) -> Result<()> {
-        let text = fs::read_to_string(path).with_context(|| format!("{path} is of an unknown format"))?;
+        let text =
+            fs::read_to_string(native(path)).with_context(|| format!("{path} is of an unknown format"))?;
         if ["INCLUDE", "SEARCH_DIR", "STARTUP", "OUTPUT("].iter().any(|command| text.contains(command)) {
             bail!("the linker script {path} reaches for other files");
         }
@@ -230,7 +232,7 @@ impl Fingerprint {
         }
         let Some(listing) = read_files else { return Ok(()) };
         let listing =
-            fs::read_to_string(listing).context("the linker did not list the files that it read")?;
+            fs::read_to_string(native(listing)).context("the linker did not list the files that it read")?;
         // After the rule, each file has a line `path:` of its own.
         for target in listing.lines().skip(1).filter_map(|line| line.strip_suffix(':')) {
             let path = target.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$");

@@ -1,26 +1,8 @@
-//! Finds the files that a device linker's command line names. An option that is not known here
+//! Finds the files that a device linker's command line names. An option that the table does not vouch for
 //! may read or write any file, so a line that has one is not cached.
 
-use anyhow::{Context, Result, bail};
-
-/// Options that name no file, without their dashes. They have no value, or one after `=`.
-const PLAIN: &str = "Bdynamic Bno-symbolic Bsymbolic Bsymbolic-functions ( ) E S X g s shared v x \
-    allow-multiple-definition allow-shlib-undefined as-needed build-id compress-debug-sections demangle \
-    discard-all discard-locals discard-none eh-frame-hdr emit-relocs enable-new-dtags disable-new-dtags \
-    end-group error-limit exclude-libs export-dynamic export-dynamic-symbol fatal-warnings fix-cortex-a53-843419 \
-    gc-sections hash-style icf lto-emit-llvm lto-newpm-passes lto-partitions no-as-needed no-demangle \
-    no-gc-sections no-undefined no-whole-archive pop-state push-state start-group strip-all strip-debug \
-    threads thinlto-jobs unresolved-symbols verbose warn-unresolved-symbols whole-archive EL EB \
-    cuda-path ptxas-path";
-
-/// Options whose value, which may be the next word, names no file that is read.
-const PLAIN_WITH_VALUE: &str = "arch defsym e entry flavor h m o rpath rpath-link soname u undefined wrap z";
-
-/// Options whose value is a file that is read and that names no other.
-const DATA_FILE: &str = "dynamic-list export-dynamic-symbol-list lto-sample-profile symbol-ordering-file \
-    version-script";
-
-const STATIC: &str = "Bstatic dn non_shared static";
+use anyhow::{Result, bail};
+use offlink_core::internal::command::{Dialect, Meaning, Reach};
 
 /// Settings of link-time optimisation whose value is no file, whatever it looks like.
 const PLAIN_SETTINGS: &str = "code-model denormal-fp-math fp-contract jobs mattr mcpu pass-remarks \
@@ -54,9 +36,7 @@ pub struct LinkerLine {
 
 /// Whether an option of `ptxas`, or a value of one, is sure to involve no file.
 pub fn is_plain_for_ptxas(word: &str) -> bool {
-    let known = "O0 O1 O2 O3 v verbose g device-debug lineinfo generate-line-info maxrregcount w \
-        disable-warnings warn-spills warn-on-spills warn-lmem-usage Werror fmad dlcm dscm";
-    is_number_or_truth(word) || is_listed(known, split_option(word).0)
+    is_number_or_truth(word) || Dialect::Ptxas.find(word).is_some()
 }
 
 fn is_number_or_truth(value: &str) -> bool {
@@ -69,33 +49,29 @@ fn split_option(word: &str) -> (&str, Option<&str>) {
 }
 
 fn is_level(name: &str) -> bool {
-    is_listed("O lto-O lto-CGO", name.trim_end_matches(|c: char| c.is_ascii_digit()))
+    name.trim_end_matches(|c: char| c.is_ascii_digit()) == "O"
 }
 
 impl LinkerLine {
     pub fn read(args: &[String]) -> Result<Self> {
         let mut line = Self::default();
-        let mut args = args.iter().map(String::as_str);
-        while let Some(word) = args.next() {
-            let (name, joined) = split_option(word);
-            let mut value = || joined.or_else(|| args.next()).with_context(|| format!("{word} has no value"));
-            match name {
-                _ if word.starts_with('@') => bail!("{word} is a response file"),
-                _ if !word.starts_with('-') => line.named.push(Named::Input(word.into())),
-                _ if word.len() > 2 && word.starts_with("-L") => line.search_path.push(word[2..].into()),
-                "L" | "library-path" => line.search_path.push(value()?.into()),
-                "l" | "library" => line.named.push(Named::Library(value()?.into())),
-                "sysroot" => line.sysroot = value()?.into(),
-                "plugin" | "load-pass-plugin" => line.named.push(Named::Plugin(value()?.into())),
-                "plugin-opt" | "mllvm" => line.read_setting(value()?)?,
-                "Xptxas" if is_plain_for_ptxas(value()?) => {}
-                "Xptxas" => bail!("an option of ptxas may name a file"),
-                _ if is_listed(PLAIN, name) || is_level(name) => {}
-                _ if is_listed(STATIC, name) => line.may_skip_shared = true,
-                _ if is_listed(PLAIN_WITH_VALUE, name) => drop(value()?),
-                _ if is_listed(DATA_FILE, name) => line.named.push(Named::Data(value()?.into())),
-                _ if word.starts_with("-l") => line.named.push(Named::Library(word[2..].into())),
-                _ => bail!("the linker option {word} may read or write files"),
+        for arg in Dialect::Linker.parse(args).iter() {
+            let (word, value) = (&arg.words[0], arg.value());
+            match (arg.meaning, arg.spec.reach) {
+                _ if arg.words.iter().any(|word| word.starts_with('@')) => {
+                    bail!("{word} may be a response file")
+                }
+                (Meaning::Input, _) => line.named.push(Named::Input(value.into())),
+                (Meaning::SearchDir, _) => line.search_path.push(value.into()),
+                (Meaning::Library | Meaning::LongLibrary, _) => line.named.push(Named::Library(value.into())),
+                (Meaning::Sysroot, _) => line.sysroot = value.into(),
+                (Meaning::Plugin, _) => line.named.push(Named::Plugin(value.into())),
+                (Meaning::LlvmSetting, _) => line.read_setting(value)?,
+                (Meaning::ForPtxas, _) if is_plain_for_ptxas(value) => {}
+                (Meaning::StaticOnly(true), _) => line.may_skip_shared = true,
+                (_, Reach::Nothing) => {}
+                (_, Reach::OneFile) => line.named.push(Named::Data(value.into())),
+                (_, Reach::Anything) => bail!("the linker option {word} may read or write files"),
             }
         }
         for folder in &mut line.search_path {

@@ -4,31 +4,25 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
+use crate::server::protocol::JobOutcome;
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use offlink_core::RuleSet;
 use offlink_core::internal::load::Payloads;
-use offlink_core::internal::model::{ImageFormat, ImageId};
+use offlink_core::internal::model::ImageId;
 use offlink_core::internal::plan::Job;
-use offlink_core::internal::protocol::JobOutcome;
 use offlink_core::internal::target::Family;
-use offlink_core::internal::text::file_name;
+use offlink_core::internal::text::{file_name, shell_line};
 
-use super::recipe::{Recipe, architecture, processor};
-use super::{externs, messages, ptx};
+use super::messages;
+use super::recipe::Recipe;
 use crate::files::FileSystem;
 use crate::link::Session;
 use crate::link::cache::{Cache, Entry, Fingerprint, is_plain_for_ptxas};
 use crate::link::system::runner::{read, write};
 use crate::link::system::signals;
 use crate::link::system::tool::{Tool, listed_commands};
-
-/// What has to happen to a payload before the linker can take it.
-#[derive(Debug, PartialEq)]
-enum Conversion {
-    None,
-    AssemblePtx,
-    DropHostOnlyExterns(Vec<String>),
-}
+use crate::os::native;
+use offlink_core::internal::steps::{Conversion, for_ptxas, processor, without_entries};
+use offlink_core::internal::target::architecture;
 
 struct Input {
     image: ImageId,
@@ -39,6 +33,8 @@ struct Input {
 pub struct DeviceJob<'a> {
     session: &'a Session<'a>,
     job: &'a Job,
+    /// Its place in the plan.
+    index: usize,
     recipe: Recipe,
     /// Holds its temporary files and those of its tools. It ends in a slash.
     folder: String,
@@ -64,6 +60,7 @@ impl<'a> DeviceJob<'a> {
         Ok(Self {
             session,
             job,
+            index,
             recipe: session.recipe(job)?,
             folder: session.runner.temporary(&format!("job-{index}/")),
             image: session.runner.intermediate(&name),
@@ -74,8 +71,9 @@ impl<'a> DeviceJob<'a> {
     pub fn run(&self) -> (JobOutcome, String) {
         let mut log = String::new();
         let outcome = self.link(&mut log);
-        let _ = fs::remove_dir_all(&self.folder);
-        let mut log = messages::with_users_names(&log, self.job, self.session.inventory);
+        let _ = fs::remove_dir_all(native(&self.folder));
+        let images: Vec<ImageId> = self.session.linked_images(self.index).collect();
+        let mut log = messages::with_users_names(&log, self.job, &images, self.session.inventory);
         let outcome = outcome.unwrap_or_else(|error| {
             log += &format!("offlink: {}: {error:#}\n", self.job.label());
             JobOutcome::Failed
@@ -84,8 +82,11 @@ impl<'a> DeviceJob<'a> {
     }
 
     fn link(&self, log: &mut String) -> Result<JobOutcome> {
+        if self.session.is_linked_already(self.index) {
+            return Ok(JobOutcome::Linked);
+        }
         let mode = self.session.options.mode;
-        fs::create_dir(&self.folder).with_context(|| format!("cannot make {}", self.folder))?;
+        fs::create_dir(native(&self.folder)).with_context(|| format!("cannot make {}", self.folder))?;
         let inputs = self.read_inputs()?;
         let cache = self.session.settings.cache.as_ref().filter(|_| !mode.dry_run && !mode.save_temps);
         let keyed = cache.and_then(|cache| match self.fingerprint(cache, &inputs) {
@@ -115,7 +116,7 @@ impl<'a> DeviceJob<'a> {
         if mode.dry_run {
             return write(&self.image, []).map(|()| JobOutcome::Linked);
         }
-        fs::rename(&output, &self.image).map_err(|error| {
+        fs::rename(native(&output), native(&self.image)).map_err(|error| {
             match self.session.settings.launcher.is_empty() {
                 true => anyhow!("the linker wrote no image: {error}"),
                 false => anyhow!("the launcher left no image; name a folder that it shares with --temp-dir"),
@@ -155,7 +156,7 @@ impl<'a> DeviceJob<'a> {
     }
 
     fn step(&self, launcher: &[String], tool: Tool, log: &mut String) -> Result<()> {
-        let ran = self.session.runner.launch(launcher, tool.env("TMPDIR", &self.folder))?;
+        let ran = self.session.runner.launch(launcher, tool.env("TMPDIR", native(&self.folder)))?;
         *log += &ran.log.replace(&self.folder, messages::FOLDER);
         ran.check()
     }
@@ -173,30 +174,19 @@ impl<'a> DeviceJob<'a> {
     }
 
     fn read_inputs(&self) -> Result<Vec<Input>> {
-        let Session { inventory, plan, command, .. } = self.session;
-        let own_rules = plan.rules == RuleSet::Offlink;
-        let drops_externs =
-            own_rules && command.is_relocatable() && Family::of(&self.job.triple) == Family::Amdgpu;
-        let defined = drops_externs.then(|| externs::defined_in(self.job, inventory));
         let mut payloads = Payloads::new(&FileSystem);
-        let mut read_one = |image: ImageId| {
+        let read_one = |(image, conversion)| {
             ensure!(!signals::was_interrupted(), "interrupted");
-            let payload = payloads.read(inventory, image);
-            let payload = payload.map_err(|error| anyhow!("{}: {error}", self.session.label(image)))?;
-            let conversion =
-                match defined.as_ref().map(|names| externs::undefined_names(image, names, inventory)) {
-                    Some(names) if !names.is_empty() => Conversion::DropHostOnlyExterns(names),
-                    _ if own_rules && inventory[image].format == ImageFormat::Ptx => Conversion::AssemblePtx,
-                    _ => Conversion::None,
-                };
+            let payload = payloads.read(self.session.inventory, image);
+            let payload = payload.map_err(|error| anyhow!("{}: {error}", self.session.owner(image)))?;
             Ok(Input { image, payload, conversion })
         };
-        self.job.inputs.iter().map(|input| read_one(input.image)).collect()
+        self.session.conversions(self.index).into_iter().map(read_one).collect()
     }
 
     /// The inputs' paths without an extension.
     fn stems(&self, inputs: &[Input]) -> Vec<String> {
-        let Session { inventory, runner, .. } = self.session;
+        let (inventory, runner) = (self.session.inventory, self.session.runner);
         if !runner.mode.save_temps {
             return (0..inputs.len())
                 .map(|index| self.file(&format!("{}{index}", messages::INPUT)))
@@ -223,9 +213,9 @@ impl<'a> DeviceJob<'a> {
                 Conversion::None => write(&object, &input.payload)?,
                 Conversion::AssemblePtx => {
                     let source = format!("{stem}.ptx");
-                    write(&source, ptx::for_ptxas(&input.payload))?;
+                    write(&source, for_ptxas(&input.payload))?;
                     self.step(&[], self.ptxas()?.args([&source, "-o", &object]), log)
-                        .with_context(|| format!("cannot assemble {}", self.session.label(input.image)))?;
+                        .with_context(|| format!("cannot assemble {}", self.session.owner(input.image)))?;
                 }
                 Conversion::DropHostOnlyExterns(names) => {
                     write(&object, &input.payload)?;
@@ -253,7 +243,7 @@ impl<'a> DeviceJob<'a> {
         let llvm = self.session.llvm;
         self.step(&[], Tool::new(llvm.tool("llvm-dis")?).args([bitcode, "-o", text]), log)?;
         if !self.session.options.mode.dry_run {
-            match externs::without_entries(&String::from_utf8_lossy(&read(text)?), names) {
+            match without_entries(&String::from_utf8_lossy(&read(text)?), names) {
                 Some(module) => write(text, module)?,
                 None => return Ok(()),
             }
@@ -283,10 +273,14 @@ impl<'a> DeviceJob<'a> {
         if !self.session.ptxas_options(self.job).iter().all(|option| is_plain_for_ptxas(option)) {
             bail!("an option of ptxas may name a file");
         }
-        fingerprint.add(format!("{:?}", settings.launcher));
+        fingerprint.add(shell_line(&settings.launcher));
         for input in inputs {
             fingerprint.add(&input.payload);
-            fingerprint.add(format!("{:?}", input.conversion));
+            fingerprint.add(match &input.conversion {
+                Conversion::None => String::new(),
+                Conversion::AssemblePtx => "assemble".into(),
+                Conversion::DropHostOnlyExterns(names) => format!("drop {}", shell_line(names)),
+            });
         }
         if inputs.iter().any(|input| input.conversion == Conversion::AssemblePtx) {
             let ptxas = self.ptxas()?;

@@ -13,7 +13,7 @@ pub const INPUT: &str = "offlink-input-";
 /// What lld calls all the bitcode of a link, taken together.
 const MERGED: &str = "ld-temp.o";
 
-pub fn with_users_names(log: &str, job: &Job, inventory: &Inventory) -> String {
+pub fn with_users_names(log: &str, job: &Job, images: &[ImageId], inventory: &Inventory) -> String {
     let label = |image: ImageId| inventory.unit_label(inventory[image].unit);
     let mut rewritten = String::new();
     let mut undefined = None;
@@ -27,10 +27,8 @@ pub fn with_users_names(log: &str, job: &Job, inventory: &Inventory) -> String {
             let length = name.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c));
             let (name, rest) = name.split_at(length.unwrap_or(name.len()));
             let image = match name.strip_prefix(INPUT) {
-                Some(rest) => {
-                    input_index(rest).and_then(|index| job.inputs.get(index)).map(|input| input.image)
-                }
-                None => undefined.and_then(|symbol| referrer(symbol, rest, job, inventory)),
+                Some(rest) => input_index(rest).and_then(|index| images.get(index)).copied(),
+                None => undefined.and_then(|symbol| referrer(symbol, rest, images, inventory)),
             };
             rewritten += &image.map_or_else(|| format!("<{} device code>", job.label()), label);
             line = rest;
@@ -46,7 +44,7 @@ fn input_index(name: &str) -> Option<usize> {
 
 /// After link-time optimisation lld knows only `merged.lto.o:(function)`. Of the images that refer
 /// to `symbol`, this is the one that defines that function, else the first.
-fn referrer(symbol: &str, place: &str, job: &Job, inventory: &Inventory) -> Option<ImageId> {
+fn referrer(symbol: &str, place: &str, images: &[ImageId], inventory: &Inventory) -> Option<ImageId> {
     let function = place.trim_end().strip_prefix(":(").and_then(|rest| rest.strip_suffix(')'));
     let has = |image: ImageId, shown: &str, is_undefined: bool| {
         inventory[image].facts.symbols.iter().any(|candidate| {
@@ -55,8 +53,7 @@ fn referrer(symbol: &str, place: &str, job: &Job, inventory: &Inventory) -> Opti
                 && (name == shown || demangle(name) == shown)
         })
     };
-    let referrers: Vec<ImageId> =
-        job.inputs.iter().map(|input| input.image).filter(|&image| has(image, symbol, true)).collect();
+    let referrers: Vec<ImageId> = images.iter().copied().filter(|&image| has(image, symbol, true)).collect();
     let definer =
         referrers.iter().find(|&&image| function.is_some_and(|function| has(image, function, false)));
     definer.or(referrers.first()).copied()

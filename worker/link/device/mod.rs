@@ -1,16 +1,15 @@
 //! The device links: every job of the plan, side by side and largest first.
 
-mod externs;
 mod job;
 mod messages;
-mod ptx;
+
 pub mod recipe;
 
 use std::cmp::Reverse;
 
+use crate::server::protocol::{JobOutcome, LinkEvent};
 use anyhow::{Result, bail};
 use offlink_core::internal::plan::Job;
-use offlink_core::internal::protocol::{JobOutcome, LinkEvent};
 use offlink_core::internal::text::and_list;
 
 use super::Session;

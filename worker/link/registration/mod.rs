@@ -10,19 +10,11 @@ use offlink_core::internal::model::OffloadKind;
 
 use super::Session;
 use super::bundle::Bundle;
-use super::hip_driver::FatbinSymbols;
 use super::system::runner::write;
 use super::system::tool::Tool;
-
-/// The section in which the compiler lists kernels and variables.
-pub fn entry_table(release: u32, kind: OffloadKind) -> &'static str {
-    match kind {
-        _ if release >= 21 => "llvm_offload_entries",
-        OffloadKind::Hip => "hip_offloading_entries",
-        OffloadKind::Cuda => "cuda_offloading_entries",
-        _ => "omp_offloading_entries",
-    }
-}
+use offlink_core::internal::command::WrapperOption;
+use offlink_core::internal::steps::FatbinSymbols;
+use offlink_core::internal::text::to_os_bytes;
 
 /// A string for the assembler, whatever bytes it has.
 fn quoted(text: &str) -> String {
@@ -31,7 +23,7 @@ fn quoted(text: &str) -> String {
         _ if byte.is_ascii_alphanumeric() => char::from(byte).into(),
         _ => format!("\\{byte:03o}"),
     };
-    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+    format!("\"{}\"", to_os_bytes(text).iter().copied().map(escape).collect::<String>())
 }
 
 /// A C statement that assembles `lines` in a section.
@@ -72,22 +64,19 @@ impl Session<'_> {
     }
 
     fn constructor(&self, bundle: &Bundle) -> String {
-        let table = entry_table(self.llvm.major, bundle.kind);
+        let table = self.driven.entry_table.section(bundle.kind);
         // The linker defines a section's bounds only if the section exists.
         let mut source = in_section(&format!("{table},\"aw\",%progbits"), &[".balign 8".into()]);
         source += &format!("extern HIDDEN struct entry __start_{table}[], __stop_{table}[];\n");
-        let for_fatbin = |runtime, magic, section, is_hip| {
+        let for_fatbin = |runtime: &str, magic, section, is_hip| {
             let gaps =
                 [("$RUNTIME", runtime), ("$MAGIC", magic), ("$HEADER_SECTION", section), ("$IS_HIP", is_hip)];
             filled(include_str!("fatbin.c"), &gaps)
         };
         source += &match bundle.kind {
-            OffloadKind::Hip => for_fatbin(
-                if self.llvm.major >= 21 { "4" } else { "3" },
-                "0x48495046",
-                ".hipFatBinSegment",
-                "1",
-            ),
+            OffloadKind::Hip => {
+                for_fatbin(&self.driven.hip_kind.to_string(), "0x48495046", ".hipFatBinSegment", "1")
+            }
             OffloadKind::Cuda => for_fatbin("2", "0x466243b1", ".nvFatBinSegment", "0"),
             _ => {
                 let images: String =
@@ -125,7 +114,7 @@ impl Session<'_> {
             ])
             .args(host_triple.map(|triple| format!("--target={triple}")))
             .arg(source_file);
-        if self.command.has_wrapper_option("print-wrapped-module") {
+        if self.command.args.has(WrapperOption::PrintWrappedModule) {
             let ran = self.runner.query(clang.clone().args(["-S", "-emit-llvm", "-o", "-"]))?;
             self.runner.console.log(&ran.log);
         }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use crate::server::protocol::LinkEvent;
 use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use offlink_core::internal::protocol::LinkEvent;
 use offlink_core::internal::text::printable;
 
 use crate::terminal;

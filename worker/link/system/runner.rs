@@ -1,5 +1,7 @@
 //! Runs the tools of one link, in a temporary folder that goes when the link ends.
 
+use crate::os::{native, text_of};
+use offlink_core::internal::text::to_os_bytes;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -55,7 +57,7 @@ impl Runner {
         Ok(Self {
             mode,
             console: Console::new(settings.events),
-            folder: folder.path().to_str().context("the temporary folder's name is not UTF-8")?.into(),
+            folder: text_of(folder.path()),
             _removes_folder: folder,
             response_files: AtomicUsize::new(0),
             started: Instant::now(),
@@ -107,14 +109,17 @@ impl Runner {
 
     fn prepared(&self, mut tool: Tool) -> Result<Tool> {
         // Whatever a killed tool leaves behind then goes with our folder.
-        tool.env.insert(0, ("TMPDIR", self.folder.clone().into()));
+        tool.env.insert(0, ("TMPDIR", native(&self.folder).into()));
         if tool.args.iter().map(|arg| arg.len() + 1 + size_of::<usize>()).sum::<usize>() > LONGEST_LINE {
             // lld looks for its flavour before it expands response files.
             let kept = if tool.args[0] == "-flavor" { 2 } else { 0 };
-            let path =
-                self.temporary(&format!("{}.rsp", self.response_files.fetch_add(1, Ordering::Relaxed)));
-            write(&path, response_file(&tool.args.split_off(kept)))?;
-            tool.args.push(format!("@{path}"));
+            // LLVM drops an empty word from a response file, so those stay on the line.
+            for (index, run) in tool.args.split_off(kept).split(String::is_empty).enumerate() {
+                let path =
+                    self.temporary(&format!("{}.rsp", self.response_files.fetch_add(1, Ordering::Relaxed)));
+                write(&path, to_os_bytes(&response_file(run)))?;
+                tool.args.extend((index > 0).then(String::new).into_iter().chain([format!("@{path}")]));
+            }
         }
         Ok(tool)
     }
@@ -133,11 +138,11 @@ impl Runner {
 }
 
 pub fn write(path: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
-    fs::write(path, bytes).with_context(|| format!("cannot write {path}"))
+    fs::write(native(path), bytes).with_context(|| format!("cannot write {path}"))
 }
 
 pub fn read(path: &str) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("cannot read {path}"))
+    fs::read(native(path)).with_context(|| format!("cannot read {path}"))
 }
 
 /// Quoted so that GNU's and LLVM's readers agree.

@@ -1,6 +1,9 @@
 //! One command line of an external tool.
 
+use crate::os::native;
+use offlink_core::internal::text::from_os_bytes;
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -15,6 +18,8 @@ pub struct Tool {
     pub args: Vec<String>,
     pub env: Vec<(&'static str, OsString)>,
     pub directory: Option<String>,
+    /// A file for standard input, which is empty otherwise.
+    pub stdin: Option<String>,
     /// Leaves standard output alone. Otherwise it joins standard error in the log.
     pub keeps_stdout: bool,
 }
@@ -97,15 +102,19 @@ impl Tool {
         if signals::was_interrupted() {
             bail!("interrupted");
         }
-        Ok(Ran { name: self.name().into(), status, log: String::from_utf8_lossy(&log).into() })
+        Ok(Ran { name: self.name().into(), status, log: from_os_bytes(&log).into() })
     }
 
     fn wait_for_log(&self) -> io::Result<(ExitStatus, Vec<u8>)> {
         let (mut reader, writer) = io::pipe()?;
-        let mut command = Command::new(&self.program);
-        command.args(&self.args).envs(self.env.iter().cloned()).stdin(Stdio::null());
+        let mut command = Command::new(native(&self.program));
+        let stdin = self.stdin.as_deref().map(|path| File::open(native(path))).transpose()?;
+        command
+            .args(self.args.iter().map(|arg| native(arg)))
+            .envs(self.env.iter().cloned())
+            .stdin(stdin.map_or(Stdio::null(), Stdio::from));
         if let Some(directory) = &self.directory {
-            command.current_dir(directory);
+            command.current_dir(native(directory));
         }
         if !self.keeps_stdout {
             command.stdout(writer.try_clone()?);
@@ -122,6 +131,17 @@ impl Tool {
 
 /// The commands in what a Clang driver prints for `-###`.
 pub fn listed_commands(listing: &str) -> Vec<Tool> {
-    let commands = listing.lines().filter(|line| line.starts_with(" \""));
-    commands.filter_map(shlex::split).map(Tool::from_words).collect()
+    let mut lines = listing.split_inclusive('\n');
+    let mut commands = Vec::new();
+    while let Some(first) = lines.find(|line| line.starts_with(" \"")) {
+        // An argument may hold a line break.
+        let mut text = first.to_owned();
+        while shlex::split(&text).is_none()
+            && let Some(more) = lines.next()
+        {
+            text += more;
+        }
+        commands.extend(shlex::split(&text).map(Tool::from_words));
+    }
+    commands
 }

@@ -1,6 +1,8 @@
 //! Finds the LLVM to drive, and CUDA's tools.
 
-use std::ops::RangeInclusive;
+use crate::os::{native, text_of};
+use offlink_core::internal::text::and_list;
+use offlink_core::internal::toolchain::Release;
 use std::path::{Path, PathBuf};
 use std::{env, path};
 
@@ -9,11 +11,14 @@ use anyhow::{Context, Result, anyhow};
 use super::tool::Tool;
 use crate::link::refuse;
 
-const SUPPORTED: RangeInclusive<u32> = 20..=22;
+/// `20, 21 or 22`.
+pub fn drivable(conjunction: &str) -> String {
+    and_list(Release::drivable().map(|release| release.to_string()), usize::MAX).replace("and", conjunction)
+}
 
 pub struct Llvm {
     pub clang: String,
-    pub major: u32,
+    pub release: Release,
     /// Where `clang` was found, then where it really is.
     folders: Vec<PathBuf>,
 }
@@ -25,7 +30,7 @@ fn search_path() -> Vec<PathBuf> {
 /// The program of that name in `folder`, as an absolute path.
 pub fn program_in(folder: &Path, name: &str) -> Option<String> {
     let found = which::which(path::absolute(folder.join(name)).ok()?).ok()?;
-    found.into_os_string().into_string().ok()
+    Some(text_of(found))
 }
 
 pub fn on_search_path(name: &str) -> Option<String> {
@@ -34,12 +39,9 @@ pub fn on_search_path(name: &str) -> Option<String> {
 
 /// Each `clang` in `folders`: the plain name, then those with a supported version, newest first.
 fn clangs_in(folders: &[PathBuf]) -> impl Iterator<Item = String> {
-    let names = std::iter::once("clang".into()).chain(SUPPORTED.rev().map(|major| format!("clang-{major}")));
+    let names = std::iter::once("clang".into())
+        .chain(Release::drivable().rev().map(|release| format!("clang-{release}")));
     names.flat_map(|name: String| folders.iter().filter_map(move |folder| program_in(folder, &name)))
-}
-
-fn major_version(banner: &str) -> Option<u32> {
-    banner.split_once("clang version ")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 impl Llvm {
@@ -50,11 +52,14 @@ impl Llvm {
             let missing = || refuse(format!("--llvm-bin {}: there is no clang in it", folder.display()));
             return Self::first_supported(clangs_in(&[folder.into()])).unwrap_or_else(|| Err(missing()));
         }
-        let real_program = program.and_then(|name| which::which(name).ok()?.canonicalize().ok());
+        let real_program = program.and_then(|name| which::which(native(name)).ok()?.canonicalize().ok());
         let beside: Vec<PathBuf> =
             real_program.iter().filter_map(|path| Some(path.parent()?.into())).collect();
         let missing = || {
-            refuse("cannot find clang 20, 21 or 22 on PATH; name LLVM's bin folder with --llvm-bin".into())
+            refuse(format!(
+                "cannot find clang {} on PATH; name LLVM's bin folder with --llvm-bin",
+                drivable("or")
+            ))
         };
         Self::first_supported(clangs_in(&beside))
             .or_else(|| Self::first_supported(clangs_in(&search_path())))
@@ -75,21 +80,21 @@ impl Llvm {
 
     fn probe(clang: String) -> Result<Self> {
         let banner = Tool::new(&clang).arg("--version").capture()?.log;
-        let advice = "name the bin folder of LLVM 20, 21 or 22 with --llvm-bin";
-        let major = major_version(&banner)
+        let advice = format!("name the bin folder of LLVM {} with --llvm-bin", drivable("or"));
+        let release = Release::of_producer(&banner)
             .ok_or_else(|| refuse(format!("{clang} does not say which release it is; {advice}")))?;
-        if !SUPPORTED.contains(&major) {
-            return Err(refuse(format!("{clang} is LLVM {major}, which offlink cannot drive; {advice}")));
+        if release.driving().is_none() {
+            return Err(refuse(format!("{clang} is LLVM {release}, which offlink cannot drive; {advice}")));
         }
-        let real = Path::new(&clang).canonicalize().with_context(|| format!("cannot resolve {clang}"))?;
+        let real = native(&clang).canonicalize().with_context(|| format!("cannot resolve {clang}"))?;
         let mut folders: Vec<PathBuf> =
-            [Path::new(&clang), &real].iter().filter_map(|path| Some(path.parent()?.into())).collect();
+            [native(&clang), real].iter().filter_map(|path| Some(path.parent()?.into())).collect();
         folders.dedup();
         // Beside `/usr/bin/clang-22`, a plain name may belong to another release.
-        if clang.ends_with(&format!("-{major}")) {
+        if clang.ends_with(&format!("-{release}")) {
             folders.reverse();
         }
-        Ok(Self { clang, major, folders })
+        Ok(Self { clang, release, folders })
     }
 
     /// The folder to pass as `--llvm-bin` to get this LLVM again.
@@ -98,7 +103,7 @@ impl Llvm {
     }
 
     pub fn tool(&self, name: &str) -> Result<String> {
-        let versioned = format!("{name}-{}", self.major);
+        let versioned = format!("{name}-{}", self.release);
         let beside = |folder: &PathBuf| program_in(folder, &versioned).or_else(|| program_in(folder, name));
         let found = self.folders.iter().find_map(beside);
         found.or_else(|| on_search_path(&versioned)).or_else(|| on_search_path(name)).ok_or_else(|| {
@@ -118,7 +123,7 @@ impl Cuda {
         let bin = |root: PathBuf| root.join("bin");
         let usual = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from);
         let usual = usual.chain(["/usr/local/cuda".into()]).map(bin);
-        Self(chosen_root.map(PathBuf::from).map(bin).into_iter().chain(search_path()).chain(usual).collect())
+        Self(chosen_root.map(native).map(bin).into_iter().chain(search_path()).chain(usual).collect())
     }
 
     pub fn folders(&self) -> &[PathBuf] {
@@ -129,17 +134,5 @@ impl Cuda {
         self.0.iter().find_map(|folder| program_in(folder, name)).ok_or_else(|| {
             anyhow!("cannot find CUDA's {name}; put it on PATH, or add --cuda-path=DIR to the link command")
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::major_version;
-
-    #[test]
-    fn the_release_is_read_from_vendors_banners() {
-        assert_eq!(major_version("Debian clang version 22.1.8 (1)\nTarget: x"), Some(22));
-        assert_eq!(major_version("AMD clang version 20.0.0git"), Some(20));
-        assert_eq!(major_version("gcc (GCC) 12.2.0"), None);
     }
 }

@@ -1,10 +1,12 @@
 //! Will it run on my GPU?
 
+use offlink_core::internal::runtime;
 use std::collections::BTreeMap;
 
-use offlink_core::internal::explorer::{Analysis, Tone};
-use offlink_core::internal::listing::{self, GpuVerdict};
+use crate::explorer::Tone;
+use offlink_core::internal::analysis::Analysis;
 use offlink_core::internal::model::{FileId, ImageId};
+use offlink_core::internal::runtime::GpuChoice;
 use offlink_core::internal::text::{count, printable};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -36,7 +38,7 @@ pub fn Gpu(ViewProps { analysis, send, .. }: &ViewProps) -> Html {
                 onclick={move |_| setter.set(target.into())}>{ product }</button>
         }
     };
-    let answer = match typed.parse::<listing::Gpu>() {
+    let answer = match typed.parse::<runtime::Gpu>() {
         _ if typed.trim().is_empty() => empty(
             "Will it run on your GPU?",
             "Pick one, or type the target that `amdgpu-arch` or `nvptx-arch` prints.",
@@ -62,7 +64,7 @@ pub fn Gpu(ViewProps { analysis, send, .. }: &ViewProps) -> Html {
     }
 }
 
-fn answer(analysis: &Shared<Analysis>, gpu: &listing::Gpu, send: &Callback<Msg>) -> Html {
+fn answer(analysis: &Shared<Analysis>, gpu: &runtime::Gpu, send: &Callback<Msg>) -> Html {
     let inventory = analysis.inventory();
     let verdicts = gpu.check(inventory, &inventory.image_ids().collect::<Vec<ImageId>>());
     let (all, running) = (verdicts.len(), verdicts.iter().filter(|verdict| verdict.runs).count());
@@ -73,12 +75,12 @@ fn answer(analysis: &Shared<Analysis>, gpu: &listing::Gpu, send: &Callback<Msg>)
     };
 
     // A library has a container for each source, and most of them share one verdict.
-    let mut alike: BTreeMap<(bool, FileId, String), Vec<GpuVerdict>> = BTreeMap::new();
+    let mut alike: BTreeMap<(bool, FileId, String), Vec<GpuChoice>> = BTreeMap::new();
     for verdict in verdicts {
         let key = (verdict.runs, inventory.file_of(verdict.images[0]), verdict.reason.clone());
         alike.entry(key).or_default().push(verdict);
     }
-    let groups: Vec<Vec<GpuVerdict>> = alike.into_values().collect();
+    let groups: Vec<Vec<GpuChoice>> = alike.into_values().collect();
     let total = groups.len();
     let (analysis, send) = (analysis.clone(), send.clone());
     let item = move |index: usize| {

@@ -1,7 +1,8 @@
 //! Kernels by target, with the gaps marked.
 
-use offlink_core::internal::explorer::{Analysis, Filter, Node};
-use offlink_core::internal::listing::{KernelRow, kernel_matrix, resources};
+use crate::explorer::{Filter, Node};
+use offlink_core::internal::analysis::Analysis;
+use offlink_core::internal::analysis::contents::{KernelRow, kernel_matrix, resources};
 use offlink_core::internal::model::{Depth, ImageId, Kernel};
 use offlink_core::internal::text::{byte_size, count, printable};
 use web_sys::HtmlSelectElement;

@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use offlink_core::internal::explorer::{
-    SizeBar, sizes_by_image, sizes_by_input, sizes_by_member, sizes_by_target,
-};
+use crate::explorer::{SizeBar, sizes_by_image, sizes_by_input, sizes_by_member, sizes_by_target};
 use offlink_core::internal::text::{byte_size, count, printable};
 use yew::prelude::*;
 

@@ -2,7 +2,7 @@
 
 mod share;
 
-use offlink_core::internal::explorer::Workbench;
+use crate::explorer::Workspace;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
@@ -17,7 +17,7 @@ pub fn dialog(app: &App) -> Html {
             html!(<share::Share analysis={&opened.analysis} rules={app.rules} is_offline={app.is_offline} />),
         ),
         (Some(Dialog::LinkElsewhere), Some(opened)) => {
-            ("Run this link in a terminal", link_elsewhere(app, &opened.bench))
+            ("Run this link in a terminal", link_elsewhere(app, &opened.workspace))
         }
         _ => return Html::default(),
     };
@@ -50,11 +50,11 @@ fn Modal(ModalProps { title, send, children }: &ModalProps) -> Html {
     }
 }
 
-fn link_elsewhere(app: &App, bench: &Workbench) -> Html {
-    let command = bench.link_command(app.rules);
+fn link_elsewhere(app: &App, workspace: &Workspace) -> Html {
+    let command = workspace.link_command(app.rules);
     let reason = if !app.has_server() {
         "A web page cannot start a linker. With offlink and LLVM installed, run this where the files are:"
-    } else if bench.is_edited() {
+    } else if workspace.is_edited() {
         "The page does not have these files, and the server runs only the command that it was given. \
          To try your edit, run this where the files are:"
     } else {

@@ -1,11 +1,17 @@
 //! Sharing: what the report holds comes first, and nothing is stored or sent anywhere.
 
+use offlink_core::internal::report::markdown;
+use offlink_core::internal::share::{SINGLE_HTML, parts_of};
+use offlink_core::internal::text::decode;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crate::explorer::Tone;
 use offlink_core::RuleSet;
-use offlink_core::internal::explorer::{Analysis, SINGLE_HTML_FILES, Tone, single_html};
-use offlink_core::internal::share::{Advice, Contents, Snapshot, advice};
+
+use offlink_core::internal::analysis::Analysis;
+use offlink_core::internal::share::single_html;
+use offlink_core::internal::share::{Advice, Contents, SavedReport, advice};
 use offlink_core::internal::text::{count, printable, shell_line};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -22,7 +28,7 @@ pub struct Props {
 }
 
 struct Prepared {
-    snapshot: Snapshot,
+    report: SavedReport,
     contents: Rc<Contents>,
     url: String,
 }
@@ -32,24 +38,25 @@ pub fn Share(Props { analysis, rules, is_offline }: &Props) -> Html {
     let redacts = use_state(|| false);
     let failure = use_state(|| None::<String>);
     let prepared = use_memo((analysis.clone(), *rules, *redacts), |(analysis, rules, redacts)| {
-        let snapshot = Snapshot::new(&analysis.link, *rules);
-        let snapshot = if *redacts { snapshot.redacted() } else { snapshot };
-        let url = format!("{}#{}", platform::page_url(), snapshot.to_fragment());
-        Prepared { contents: Rc::new(snapshot.contents()), snapshot, url }
+        let report = SavedReport::new(&analysis.link, *rules);
+        let report = if *redacts { report.redacted() } else { report };
+        let url = format!("{}#{}", platform::page_url(), report.to_fragment());
+        Prepared { contents: Rc::new(report.contents()), report, url }
     });
 
     let markdown = {
         let prepared = prepared.clone();
         move |()| {
-            let Prepared { snapshot, url, .. } = &*prepared;
+            let Prepared { report, url, .. } = &*prepared;
             let fits = advice(url.len()) == Advice::Fine && url.starts_with("http");
-            Analysis::new(Rc::new(snapshot.link.clone()), snapshot.rules).markdown(fits.then_some(url))
+            let link = if fits { format!("\n[Open this report in offlink]({url})\n") } else { String::new() };
+            markdown(&Analysis::new(report.link.clone(), report.rules.into())) + &link
         }
     };
     let save = |as_html: bool| {
         let (prepared, failure) = (prepared.clone(), failure.setter());
         move |_| {
-            let (report, failure) = (prepared.snapshot.to_file(), failure.clone());
+            let (report, failure) = (prepared.report.to_file(), failure.clone());
             wasm_bindgen_futures::spawn_local(async move {
                 let saved = if as_html {
                     save_html(&report).await
@@ -137,9 +144,11 @@ fn link(url: &str) -> Html {
 }
 
 async fn save_html(report: &str) -> Result<(), String> {
-    let mut files = HashMap::new();
-    for &name in SINGLE_HTML_FILES {
-        files.insert(name, platform::bytes_of(&platform::fetch_blob(name).await?).await?);
+    let fetch = async |name: &str| platform::bytes_of(&platform::fetch_blob(name).await?).await;
+    let template = fetch(SINGLE_HTML).await?;
+    let mut files = HashMap::from([(SINGLE_HTML.to_owned(), template.clone())]);
+    for name in parts_of(&decode(&template)) {
+        files.insert(name.into(), fetch(name).await?);
     }
     let html = single_html(&|name| files.get(name).cloned(), report).map_err(|error| error.to_string())?;
     platform::save_bytes("offlink-report.html", html.as_bytes())

@@ -1,9 +1,9 @@
 //! The edges of the rows in view. Rows and cards say the same in words.
 
-use offlink_core::internal::explorer::{Curve, LABEL_HEIGHT, Labels, Point, label_width};
+use crate::explorer::{Curve, LABEL_HEIGHT, Labels, Point, label_width};
 use yew::prelude::*;
 
-use super::{PADDING, ROW_HEIGHT, Scene};
+use super::{Drawing, PADDING, ROW_HEIGHT};
 use crate::views::parts::job_colour;
 
 struct Drawn {
@@ -14,8 +14,8 @@ struct Drawn {
     curve: Curve,
 }
 
-pub(super) fn edges(scene: &Scene) -> Html {
-    let layout = &scene.layout;
+pub(super) fn edges(drawing: &Drawing) -> Html {
+    let layout = &drawing.layout;
     let row_middle = |row: usize| PADDING + (row as f32 + 0.5) * ROW_HEIGHT - layout.viewport.top;
     let curve = |row: usize, job: usize| Curve {
         from: Point { x: layout.rows_right, y: row_middle(row) },
@@ -31,9 +31,9 @@ pub(super) fn edges(scene: &Scene) -> Html {
     let mut drawn = Vec::new();
     let mut broken = Vec::new();
     for index in layout.shown.clone().filter(in_view) {
-        let row = &scene.graph.rows[index];
+        let row = &drawing.graph.rows[index];
         for edge in &row.edges {
-            let is_lit = scene.focus.map(|focus| focus.lights_edge(scene.analysis, row.node, edge.job));
+            let is_lit = drawing.focus.map(|focus| focus.lights_edge(drawing.analysis, row.node, edge.job));
             let emphasis = is_lit.map(|is_lit| if is_lit { "lit" } else { "dim" });
             drawn.push(Drawn {
                 row: index,
@@ -43,7 +43,8 @@ pub(super) fn edges(scene: &Scene) -> Html {
                 curve: curve(index, edge.job),
             });
         }
-        let denied = scene.focus.iter().flat_map(|focus| focus.broken_edges(scene.analysis.inventory(), row));
+        let denied =
+            drawing.focus.iter().flat_map(|focus| focus.broken_edges(drawing.analysis.inventory(), row));
         broken.extend(denied.map(|job| curve(index, job)));
     }
     // What is drawn last lies on top, and gets the first choice of room for its label.

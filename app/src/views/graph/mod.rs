@@ -8,9 +8,8 @@ mod rows;
 use std::ops::Range;
 use std::rc::Rc;
 
-use offlink_core::internal::explorer::{
-    Analysis, Filter, Focus, Folds, Graph, Node, Selection, graph_svg, job_tops,
-};
+use crate::explorer::{Filter, Focus, Folds, Graph, Node, Selection, graph_svg, job_tops};
+use offlink_core::internal::analysis::Analysis;
 use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::count;
 use web_sys::Element;
@@ -65,7 +64,7 @@ impl Layout {
 }
 
 /// One drawing of the graph.
-struct Scene<'a> {
+struct Drawing<'a> {
     analysis: &'a Analysis,
     graph: &'a Graph,
     layout: Layout,
@@ -78,7 +77,7 @@ struct Scene<'a> {
     send: &'a Callback<Msg>,
 }
 
-impl Scene<'_> {
+impl Drawing<'_> {
     fn emphasis(&self, node: Node) -> Option<&'static str> {
         self.focus.map(|focus| if focus.lights(self.analysis.inventory(), node) { "lit" } else { "dim" })
     }
@@ -95,9 +94,7 @@ impl Scene<'_> {
 fn selected_images(analysis: &Analysis, selection: Option<Selection>) -> Vec<ImageId> {
     match selection {
         Some(Selection::Node(Node::Image(image))) => vec![image],
-        Some(Selection::Finding(finding)) => {
-            analysis.findings[finding].images.iter().map(|&image| ImageId(image as u32)).collect()
-        }
+        Some(Selection::Finding(finding)) => analysis.findings[finding].images.clone(),
         _ => Vec::new(),
     }
 }
@@ -165,7 +162,7 @@ pub fn GraphView(Props { view, run }: &Props) -> Html {
     let focus = use_memo((analysis.clone(), traced), |(analysis, traced)| {
         traced.map(|traced| Focus::new(analysis, traced)).filter(|focus| !focus.is_empty())
     });
-    let scene = Scene {
+    let drawing = Drawing {
         analysis,
         graph: &graph,
         layout: Layout::new(viewport, jobs_viewport.top, &graph, analysis),
@@ -189,7 +186,7 @@ pub fn GraphView(Props { view, run }: &Props) -> Html {
     };
     let move_to = Callback::from({
         let (graph, scroller, cursor, point_at) =
-            (graph.clone(), scroller.clone(), cursor.setter(), scene.point_at.clone());
+            (graph.clone(), scroller.clone(), cursor.setter(), drawing.point_at.clone());
         move |row: usize| {
             cursor.set(Some(graph.rows[row].node));
             point_at.emit(Some(graph.rows[row].node));
@@ -197,18 +194,18 @@ pub fn GraphView(Props { view, run }: &Props) -> Html {
         }
     });
 
-    let Layout { rows_right, jobs_left, .. } = scene.layout;
+    let Layout { rows_right, jobs_left, .. } = drawing.layout;
     let columns = format!("--rows-right:{rows_right}px;--jobs-left:{jobs_left}px");
     html! {
         <div class="graph" style={columns}>
             { heads(view, &graph, &folds) }
             <div class="graph-scroller" ref={scroller} tabindex="-1">
                 <div class="graph-stage" style={format!("height:{}px", graph.rows.len() * ROW_HEIGHT as usize + 2 * PADDING as usize)}>
-                    { rows::tree(&scene, rows::keys(&scene, graph.clone(), move_to)) }
+                    { rows::tree(&drawing, rows::keys(&drawing, graph.clone(), move_to)) }
                     <div class="graph-overlay" style={format!("height:{}px", viewport.height)}>
-                        { edges::edges(&scene) }
+                        { edges::edges(&drawing) }
                         <div class="jobs" ref={jobs_scroller} role="group" aria-label="Device link jobs">
-                            { jobs::cards(&scene) }
+                            { jobs::cards(&drawing) }
                         </div>
                     </div>
                 </div>

@@ -2,30 +2,30 @@
 
 use std::rc::Rc;
 
-use offlink_core::internal::explorer::{Graph, Node, RowText, Selection};
+use crate::explorer::{Graph, Node, RowText, Selection};
 use offlink_core::internal::text::and_list;
 use yew::prelude::*;
 
-use super::{PADDING, ROW_HEIGHT, Scene};
+use super::{Drawing, PADDING, ROW_HEIGHT};
 use crate::state::Msg;
 use crate::views::parts::{Icon, icon, on};
 
-pub(super) fn tree(scene: &Scene, onkeydown: Callback<KeyboardEvent>) -> Html {
-    let shown = scene.layout.shown.clone();
-    let active = scene.cursor.filter(|row| shown.contains(row)).map(|row| format!("row-{row}"));
+pub(super) fn tree(drawing: &Drawing, onkeydown: Callback<KeyboardEvent>) -> Html {
+    let shown = drawing.layout.shown.clone();
+    let active = drawing.cursor.filter(|row| shown.contains(row)).map(|row| format!("row-{row}"));
     html! {
         <div id="rows" class="rows" role="tree" aria-label="Inputs" tabindex="0" aria-activedescendant={active} {onkeydown}
-            onmouseleave={scene.point_at.reform(|_| None)} onblur={scene.point_at.reform(|_| None)}>
-            { for shown.map(|index| row(scene, index)) }
+            onmouseleave={drawing.point_at.reform(|_| None)} onblur={drawing.point_at.reform(|_| None)}>
+            { for shown.map(|index| row(drawing, index)) }
         </div>
     }
 }
 
-fn row(scene: &Scene, index: usize) -> Html {
-    let rows = &scene.graph.rows;
+fn row(drawing: &Drawing, index: usize) -> Html {
+    let rows = &drawing.graph.rows;
     let row = &rows[index];
     let node = row.node;
-    let RowText { name, detail, fate } = RowText::new(scene.analysis, row);
+    let RowText { name, detail, fate } = RowText::new(drawing.analysis, row);
     let is_out = row.open != Some(true) && row.edges.is_empty();
     let class = classes!(
         "row",
@@ -36,27 +36,27 @@ fn row(scene: &Scene, index: usize) -> Html {
         },
         rows.get(index + 1).is_none_or(|next| next.depth == 0).then_some("last"),
         is_out.then_some("out"),
-        (scene.cursor == Some(index)).then_some("cursor"),
-        scene.emphasis(node),
+        (drawing.cursor == Some(index)).then_some("cursor"),
+        drawing.emphasis(node),
     );
     let twist = row.open.map(|open| {
-        scene.fold.reform(move |event: MouseEvent| {
+        drawing.fold.reform(move |event: MouseEvent| {
             event.stop_propagation();
             (node, !open)
         })
     });
     let kind = match node {
-        Node::File(file) if scene.analysis.inventory()[file].is_archive() => Some(Icon::Archive),
+        Node::File(file) if drawing.analysis.inventory()[file].is_archive() => Some(Icon::Archive),
         Node::File(_) | Node::Member(_) => Some(Icon::File),
         _ => None,
     };
     // Edges cannot be heard, so each row also says where its own lead.
-    let joins = and_list(row.edges.iter().map(|edge| scene.analysis.plan.jobs[edge.job].label()), 6);
+    let joins = and_list(row.edges.iter().map(|edge| drawing.analysis.plan.jobs[edge.job].label()), 6);
     html! {
         <div key={index} id={format!("row-{index}")} {class} role="treeitem" aria-level={(row.depth + 1).to_string()}
-            aria-expanded={row.open.map(|open| open.to_string())} aria-selected={scene.is_selected(node).to_string()}
+            aria-expanded={row.open.map(|open| open.to_string())} aria-selected={drawing.is_selected(node).to_string()}
             style={format!("top:{}px;--depth:{}", index * ROW_HEIGHT as usize + PADDING as usize, row.depth)}
-            onmousemove={scene.point_at.reform(move |_| Some(node))} onclick={on(scene.send, scene.toggle_selection(node))}>
+            onmousemove={drawing.point_at.reform(move |_| Some(node))} onclick={on(drawing.send, drawing.toggle_selection(node))}>
             <span class="twist" onclick={twist}>{ row.open.map(|_| icon(Icon::Chevron)) }</span>
             { kind.map(icon) }
             <span class="name" title={name.clone()}><bdi>{ name }</bdi></span>
@@ -67,9 +67,9 @@ fn row(scene: &Scene, index: usize) -> Html {
     }
 }
 
-pub(super) fn keys(scene: &Scene, graph: Rc<Graph>, move_to: Callback<usize>) -> Callback<KeyboardEvent> {
-    let (cursor, fold, send) = (scene.cursor, scene.fold.clone(), scene.send.clone());
-    let page = (scene.layout.viewport.height / ROW_HEIGHT) as usize;
+pub(super) fn keys(drawing: &Drawing, graph: Rc<Graph>, move_to: Callback<usize>) -> Callback<KeyboardEvent> {
+    let (cursor, fold, send) = (drawing.cursor, drawing.fold.clone(), drawing.send.clone());
+    let page = (drawing.layout.viewport.height / ROW_HEIGHT) as usize;
     Callback::from(move |event: KeyboardEvent| {
         let Some(last) = graph.rows.len().checked_sub(1) else { return };
         let at = cursor.unwrap_or(0);

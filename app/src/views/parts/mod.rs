@@ -4,10 +4,12 @@ mod grid;
 mod icons;
 mod viewport;
 
+use crate::explorer::{Node, Selection, Tone, target_of};
 use gloo::timers::callback::Timeout;
-use offlink_core::internal::explorer::{Analysis, Node, Selection, Tone, target_of};
+use offlink_core::internal::analysis::Analysis;
 use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::printable;
+use offlink_core::internal::text::{Span, spans};
 use offlink_core::report::Severity;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -42,11 +44,11 @@ pub fn use_deepening(view: &ViewProps, images: Vec<ImageId>) {
 
 /// A sentence in which backticks mark code.
 pub fn prose(text: &str) -> Html {
-    let piece = |(index, piece): (usize, &str)| match index % 2 {
-        0 => html!({ piece }),
-        _ => html!(<code>{ piece }</code>),
+    let piece = |span| match span {
+        Span::Text(text) => html!({ &*text }),
+        Span::Code(text) => html!(<code>{ &*text }</code>),
     };
-    printable(text).split('`').enumerate().map(piece).collect()
+    spans(text).map(piece).collect()
 }
 
 /// The class that gives a job its colour.

@@ -1,12 +1,12 @@
 //! One image: the chain of why for each job, its metadata, kernels and symbols.
 
-use offlink_core::internal::explorer::{Analysis, Node, Tone, node_name};
-use offlink_core::internal::listing::resources;
+use crate::explorer::{Node, Tone, node_name};
+use offlink_core::internal::analysis::Analysis;
+use offlink_core::internal::analysis::contents::resources;
 use offlink_core::internal::model::{
     Binding, ContainerFormat, Definition, Depth, ImageId, Stage, Symbol, SymbolKind,
 };
 use offlink_core::internal::text::{byte_size, demangle, printable};
-use offlink_core::internal::why::Why;
 use yew::prelude::*;
 
 use super::{facts, related_findings, section, title};
@@ -42,7 +42,7 @@ pub fn ImagePanel(Props { view, image }: &Props) -> Html {
         <>
             { title("Device image", &node_name(analysis, Node::Image(id)), subtitle) }
             if analysis.has_link() { { verdicts(analysis, id, send) } }
-            { related_findings(analysis, send, |finding| finding.images.contains(&id.index())) }
+            { related_findings(analysis, send, |finding| finding.images.contains(&id)) }
             <section>
                 <h3>{ "Metadata" }</h3>
                 { metadata(analysis, id) }
@@ -60,7 +60,7 @@ pub fn ImagePanel(Props { view, image }: &Props) -> Html {
 }
 
 fn verdicts(analysis: &Analysis, image: ImageId, send: &Callback<Msg>) -> Html {
-    let (plan, why) = (&analysis.plan, Why::new(&analysis.link, &analysis.plan));
+    let (plan, why) = (&analysis.plan, analysis.why());
     let (joined, others): (Vec<usize>, Vec<usize>) =
         (0..plan.jobs.len()).partition(|&job| plan.jobs[job].holds(image));
     let chain = |&job: &usize| {
@@ -76,7 +76,7 @@ fn verdicts(analysis: &Analysis, image: ImageId, send: &Callback<Msg>) -> Html {
         html! {
             <li>
                 <p class="verdict-line">{ icon(Icon::Close) }{ "Stays out of" }{ job_link(analysis, job, send) }</p>
-                <p>{ prose(&why.verdict_reason(image, job)) }</p>
+                <p>{ prose(&why.membership_reason(image, job)) }</p>
             </li>
         }
     };

@@ -1,9 +1,8 @@
 //! A file or an archive member.
 
-use offlink_core::internal::explorer::{Node, file_kind, node_name, unit_kind};
+use crate::explorer::{Node, file_kind, node_name, unit_kind};
 use offlink_core::internal::model::{FileId, ImageId, UnitId};
 use offlink_core::internal::text::{byte_size, count, printable};
-use offlink_core::internal::why::Why;
 use yew::prelude::*;
 
 use super::{facts, related_findings, section, title};
@@ -19,7 +18,7 @@ pub fn file(view: &ViewProps, id: FileId) -> Html {
         _ if file.is_archive() => {
             Some(format!("The host link takes {taken} of its {}.", count(file.units.len(), "member")))
         }
-        unit => unit.map(|unit| Why::new(&analysis.link, &analysis.plan).host(unit)),
+        unit => unit.map(|unit| analysis.why().host(unit)),
     };
     html! {
         <>
@@ -32,7 +31,7 @@ pub fn file(view: &ViewProps, id: FileId) -> Html {
 
 pub fn member(view: &ViewProps, unit: UnitId) -> Html {
     let (analysis, inventory) = (&view.analysis, view.analysis.inventory());
-    let host = analysis.has_link().then(|| Why::new(&analysis.link, &analysis.plan).host(unit));
+    let host = analysis.has_link().then(|| analysis.why().host(unit));
     let kind = format!("Archive member · {}", unit_kind(inventory[unit].kind));
     html! {
         <>
@@ -54,7 +53,7 @@ fn contents(ViewProps { analysis, send, .. }: &ViewProps, node: Node) -> Html {
     };
     let shares: Html = (0..analysis.plan.jobs.len()).map(share).collect();
     let findings = related_findings(analysis, send, |finding| {
-        finding.images.iter().any(|&image| images.binary_search(&ImageId(image as u32)).is_ok())
+        finding.images.iter().any(|image| images.binary_search(image).is_ok())
     });
     let (total, has_jobs) = (images.len(), !analysis.plan.jobs.is_empty());
     let (analysis, send) = (analysis.clone(), send.clone());
@@ -64,7 +63,7 @@ fn contents(ViewProps { analysis, send, .. }: &ViewProps, node: Node) -> Html {
         let fate = if !jobs.is_empty() {
             html!(<p class="joins">{ "Joins" }{ for jobs }</p>)
         } else if analysis.has_link() {
-            html!(<p>{ Why::new(&analysis.link, &analysis.plan).left_out(image).as_deref().map(prose) }</p>)
+            html!(<p>{ analysis.why().left_out(image).as_deref().map(prose) }</p>)
         } else {
             html!(<p>{ byte_size(analysis.inventory()[image].size) }</p>)
         };

@@ -1,9 +1,8 @@
 //! Why a job exists, what joined it and what nearly did.
 
-use offlink_core::internal::explorer::{Node, near_misses, node_name};
+use crate::explorer::{Node, near_misses, node_name};
 use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::printable;
-use offlink_core::internal::why::Why;
 use yew::prelude::*;
 
 use super::{related_findings, section, title};
@@ -17,7 +16,7 @@ pub fn job(view: &ViewProps, index: usize, run: Option<&LinkRun>) -> Html {
     let job = &analysis.plan.jobs[index];
     let joined: Vec<ImageId> = job.inputs.iter().map(|input| input.image).collect();
     let nearly = near_misses(analysis, index);
-    let reason = Why::new(&analysis.link, &analysis.plan).job(index);
+    let reason = analysis.why().job(index);
     let subtitle =
         html!(<><p class="mono muted">{ &*printable(&job.triple) }</p><p>{ prose(&reason) }</p></>);
     html! {
@@ -44,7 +43,7 @@ fn images(heading: &str, view: &ViewProps, job: usize, images: Vec<ImageId>) -> 
     let total = images.len();
     let (analysis, send) = (view.analysis.clone(), view.send.clone());
     let item = move |at: usize| {
-        let reason = Why::new(&analysis.link, &analysis.plan).verdict_reason(images[at], job);
+        let reason = analysis.why().membership_reason(images[at], job);
         html!(<li>{ image_link(&analysis, images[at], &send) }<p>{ prose(&reason) }</p></li>)
     };
     html!(if total > 0 {

@@ -7,10 +7,11 @@ mod job;
 mod overview;
 mod what_if;
 
-use offlink_core::internal::explorer::{Analysis, Node, Selection};
-use offlink_core::internal::findings::sentences;
+use crate::explorer::{Node, Selection};
+use offlink_core::internal::analysis::Analysis;
+use offlink_core::internal::findings::Diagnostic;
+
 use offlink_core::internal::text::printable;
-use offlink_core::report::Finding;
 use yew::prelude::*;
 
 use super::ViewProps;
@@ -86,19 +87,28 @@ fn facts<const N: usize>(facts: [(&str, Option<String>); N]) -> Html {
 }
 
 /// Links to the findings that concern something.
-fn related_findings(analysis: &Analysis, send: &Callback<Msg>, concerns: impl Fn(&Finding) -> bool) -> Html {
-    let item = |(index, finding): (usize, &Finding)| {
+fn related_findings(
+    analysis: &Analysis,
+    send: &Callback<Msg>,
+    concerns: impl Fn(&Diagnostic) -> bool,
+) -> Html {
+    let item = |(index, finding): (usize, &Diagnostic)| {
         html! {
             <li>
                 { tone_icon(severity_tone(finding.severity)) }
                 <button class="link wrap" onclick={on(send, Msg::Select(Some(Selection::Finding(index))))}>
-                    { for sentences(&finding.message).take(1).map(prose) }
+                    { prose(&finding.headline) }
                 </button>
             </li>
         }
     };
-    let items: Vec<Html> =
-        analysis.findings.iter().enumerate().filter(|(_, finding)| concerns(finding)).map(item).collect();
+    let items: Vec<Html> = analysis
+        .diagnostics()
+        .iter()
+        .enumerate()
+        .filter(|(_, finding)| concerns(finding))
+        .map(item)
+        .collect();
     if items.is_empty() {
         Html::default()
     } else {

@@ -1,9 +1,8 @@
 //! With nothing selected: the rules, the jobs and what the plan takes for granted.
 
-use offlink_core::internal::explorer::{Node, file_kind, node_name};
+use crate::explorer::{Node, file_kind, node_name};
 use offlink_core::internal::model::FileId;
 use offlink_core::internal::text::byte_size;
-use offlink_core::internal::why::Why;
 use yew::prelude::*;
 
 use super::section;
@@ -18,14 +17,13 @@ pub fn overview(view: &ViewProps) -> Html {
     if !analysis.has_link() {
         return files(view);
     }
-    let why = Why::new(&analysis.link, &analysis.plan);
+    let why = analysis.why();
     let job =
         |job: usize| html!(<li>{ job_link(analysis, job, send) }<p>{ prose(&why.job_reason(job)) }</p></li>);
     let reason = analysis
-        .rules_reason
-        .as_ref()
+        .why_these_rules()
         .map_or("Chosen, not inferred.".into(), |reason| format!("Inferred: {reason}."));
-    let assumptions = analysis.plan.assumptions();
+    let assumptions = analysis.assumptions();
     html! {
         <>
             <p class="callout">{ "Select an input, an image or a job to see why it is where it is." }</p>
@@ -34,7 +32,7 @@ pub fn overview(view: &ViewProps) -> Html {
                 { section("Jobs", html!(<ul class="reasons">{ for (0..analysis.plan.jobs.len()).map(job) }</ul>)) }
             }
             if !assumptions.is_empty() {
-                { section("Taken for granted", assumptions.iter().map(|sentence| html!(<p>{ prose(sentence) }</p>)).collect()) }
+                { section("Assumptions", assumptions.iter().map(|sentence| html!(<p>{ prose(sentence) }</p>)).collect()) }
             }
         </>
     }

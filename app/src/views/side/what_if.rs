@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::explorer::{Edit, EditedInput, file_kind, is_unrecognised};
 use gloo::timers::callback::Timeout;
-use offlink_core::internal::explorer::{DraftInput, Edit, file_kind, is_unrecognised};
 use offlink_core::internal::model::FileId;
 use offlink_core::internal::text::printable;
 use yew::prelude::*;
@@ -21,7 +21,7 @@ pub struct Props {
 
 #[component]
 pub fn WhatIf(Props { opened, send }: &Props) -> Html {
-    let inputs = Rc::new(opened.bench.draft().inputs());
+    let inputs = Rc::new(opened.workspace.edited().inputs());
     let total = inputs.len();
     let item = {
         let (opened, send) = (opened.clone(), send.clone());
@@ -38,7 +38,7 @@ pub fn WhatIf(Props { opened, send }: &Props) -> Html {
     }
 }
 
-fn input(opened: &Opened, inputs: &[DraftInput], index: usize, send: &Callback<Msg>) -> Html {
+fn input(opened: &Opened, inputs: &[EditedInput], index: usize, send: &Callback<Msg>) -> Html {
     let (plan, input) = (&opened.analysis.plan, &inputs[index]);
     let name = printable(&input.name).into_owned();
     let is_archive = plan
@@ -84,7 +84,7 @@ fn input(opened: &Opened, inputs: &[DraftInput], index: usize, send: &Callback<M
 fn unused(opened: &Opened, send: &Callback<Msg>) -> Html {
     let inventory = opened.analysis.inventory();
     let mut files: Vec<(String, FileId)> =
-        opened.bench.unused_files().into_iter().map(|(path, file)| (path.into(), file)).collect();
+        opened.workspace.unused_files().into_iter().map(|(path, file)| (path.into(), file)).collect();
     files.sort_by_key(|&(_, file)| is_unrecognised(inventory, file));
     let total = files.len();
     let (opened, send) = (opened.clone(), send.clone());
@@ -92,7 +92,7 @@ fn unused(opened: &Opened, send: &Callback<Msg>) -> Html {
         let (path, file) = &files[index];
         let inventory = opened.analysis.inventory();
         let name = printable(path).into_owned();
-        let action = match opened.bench.text_of(path) {
+        let action = match opened.workspace.text_of(path) {
             Some(text) => {
                 html!(<button class="toggle" onclick={on(&send, Msg::Paste(text.into()))}>{ "Use as command" }</button>)
             }

@@ -6,35 +6,35 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::Pool;
-use super::sources::Source;
+use super::compilations::Compilation;
 use crate::model::Name;
 use crate::model::{ImageFormat, ImageId};
 use crate::plan::Admission;
-use crate::plan::board::{Board, Offer};
+use crate::plan::job_table::{JobTable, Offer};
 use crate::target::{Fit, Mismatch, Target};
 
 /// How each key fits one job.
 pub struct Fits<'a> {
-    board: &'a Board<'a>,
+    table: &'a JobTable<'a>,
     pub by_key: Vec<Result<Fit, Mismatch>>,
 }
 
 impl<'a> Fits<'a> {
-    pub fn new(board: &'a Board, job: &Target) -> Self {
+    pub fn new(table: &'a JobTable, job: &Target) -> Self {
         Self {
-            board,
-            by_key: board.keys.iter().map(|key| key.target.provides_for(key.format.form(), job)).collect(),
+            table,
+            by_key: table.keys.iter().map(|key| key.target.provides_for(key.format.form(), job)).collect(),
         }
     }
 
     fn of(&self, image: ImageId) -> Result<Fit, Mismatch> {
-        self.by_key[self.board.key_index(image)]
+        self.by_key[self.table.key_index(image)]
     }
 
     /// The image that the job takes from a source.
-    pub fn best(&self, source: &Source) -> Option<Offer> {
+    pub fn best(&self, source: &Compilation) -> Option<Offer> {
         let rank = |offer: &Offer| {
-            let key = self.board.key(offer.image);
+            let key = self.table.key(offer.image);
             let features = key.target.id.features.set().count();
             Some((self.of(offer.image).ok()?, Reverse(features), key.format == ImageFormat::Ptx, offer.image))
         };
@@ -47,7 +47,7 @@ impl<'a> Fits<'a> {
     }
 
     /// An image of a source that only its features keep out, if the job can take no other.
-    pub fn blocked(&self, source: &Source) -> Option<ImageId> {
+    pub fn blocked(&self, source: &Compilation) -> Option<ImageId> {
         let by_features = |image: &ImageId| {
             matches!(self.of(*image), Err(Mismatch::OppositeFeature(_) | Mismatch::NarrowerFeature(_)))
         };
@@ -72,7 +72,7 @@ pub struct Selection {
 /// Objects join, then the members that the host link takes, then the members that define a symbol
 /// which is still undefined, earliest first.
 pub fn select(pool: &Pool, fits: &Fits) -> Selection {
-    let inventory = fits.board.inventory;
+    let inventory = fits.table.inventory;
     let symbols = |image: ImageId| inventory[image].facts.symbols.iter();
     let definitions =
         |image: ImageId| symbols(image).filter(|symbol| symbol.is_definition()).map(|symbol| symbol.name);
@@ -85,7 +85,7 @@ pub fn select(pool: &Pool, fits: &Fits) -> Selection {
 
     let objects = pool.objects.iter().filter_map(|source| fits.best(source));
     let host_members = pool.host_members.iter().filter_map(|source| fits.best(source));
-    let mut certain = (objects.map(|offer| (offer, fits.board.eager_admission(offer.image))))
+    let mut certain = (objects.map(|offer| (offer, fits.table.eager_admission(offer.image))))
         .chain(host_members.map(|offer| (offer, Admission::HostTakes)));
     let mut states = vec![State::Unseen; inventory.names.len()];
     let mut pending = BTreeSet::new();

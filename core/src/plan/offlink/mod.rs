@@ -1,18 +1,19 @@
 //! The `offlink` rules, which `docs/rules.md` defines. Unlike the wrapper they look at all inputs
-//! before they decide anything: [`sources`] finds the alternatives, [`targets`] chooses the jobs and
+//! before they decide anything: [`compilations`] finds the alternatives, [`targets`] chooses the jobs and
 //! [`members`] fills each.
 
+mod compilations;
 mod members;
-mod sources;
 mod targets;
 
+use crate::command::WrapperOption;
 use std::collections::BTreeSet;
 
+use compilations::Compilation;
 use members::{Fits, select};
-use sources::Source;
 use targets::Chooser;
 
-use super::board::{Board, Offer};
+use super::job_table::{JobTable, Offer};
 use super::{Exclusion, HostLink, Input, Narrowing};
 use crate::command::Command;
 use crate::model::{ImageFormat, Inventory};
@@ -21,9 +22,9 @@ use crate::target::{Target, TargetId};
 /// The sources of a link, by how sure their place is.
 #[derive(Default)]
 struct Pool<'a> {
-    objects: Vec<&'a Source>,
-    host_members: Vec<&'a Source>,
-    other_members: Vec<&'a Source>,
+    objects: Vec<&'a Compilation>,
+    host_members: Vec<&'a Compilation>,
+    other_members: Vec<&'a Compilation>,
 }
 
 /// The host linker's files, with each archive once. It is whole if any use of it is.
@@ -42,8 +43,8 @@ pub fn distinct_inputs(inventory: &Inventory, host_inputs: &[Input]) -> Vec<Inpu
     inputs
 }
 
-pub fn assign(command: &Command, host: &HostLink, offers: &[Offer], board: &mut Board) -> Vec<Narrowing> {
-    let sources = sources::group(offers, board);
+pub fn assign(command: &Command, host: &HostLink, offers: &[Offer], table: &mut JobTable) -> Vec<Narrowing> {
+    let sources = compilations::group(offers, table);
     let mut pool = Pool::default();
     for source in &sources {
         match (source.lazy, host.takes(source.unit)) {
@@ -55,37 +56,37 @@ pub fn assign(command: &Command, host: &HostLink, offers: &[Offer], board: &mut 
 
     let archs = (command.offload_archs().into_iter())
         .chain(command.requested_archs())
-        .chain(command.wrapper_values("arch").map(String::from));
+        .chain(command.args.values(WrapperOption::Arch).map(String::from));
     let named: BTreeSet<String> = archs.map(|arch| TargetId::lenient(&arch).processor).collect();
-    let named_only = command.has_wrapper_option("device-only") && !named.is_empty();
+    let named_only = command.args.has(WrapperOption::DeviceOnly) && !named.is_empty();
     let mut chooser =
-        Chooser { board, pool: &pool, named, named_only, jobs: Default::default(), narrowings: Vec::new() };
+        Chooser { table, pool: &pool, named, named_only, jobs: Default::default(), narrowings: Vec::new() };
     chooser.choose();
     let Chooser { jobs, narrowings, .. } = chooser;
     let mut jobs = Vec::from_iter(jobs);
     jobs.sort_by_cached_key(|(target, _)| (target.triple.clone(), target.id.to_string()));
 
     for (target, origin) in jobs {
-        let fits = Fits::new(board, &target);
+        let fits = Fits::new(table, &target);
         let joined = select(&pool, &fits).joined;
         let best: Vec<Option<Offer>> = sources.iter().map(|source| fits.best(source)).collect();
         let mismatches: Vec<_> = fits.by_key.iter().map(|fit| fit.err()).collect();
-        let triple = triple_spelling(&target, joined.iter().map(|(offer, _)| board.key(offer.image).triple));
+        let triple = triple_spelling(&target, joined.iter().map(|(offer, _)| table.key(offer.image).triple));
 
-        let job = board.open(&triple, &target.id.to_string(), origin, &mismatches);
+        let job = table.open(&triple, &target.id.to_string(), origin, &mismatches);
         for (offer, admission) in joined {
-            board.join(job, offer, admission);
+            table.join(job, offer, admission);
         }
         for (source, best) in sources.iter().zip(best) {
             let Some(best) = best else { continue };
             for offer in &source.offers {
-                let exclusion = match board.inventory[offer.image].format {
-                    _ if mismatches[board.key_index(offer.image)].is_some() => continue,
+                let exclusion = match table.inventory[offer.image].format {
+                    _ if mismatches[table.key_index(offer.image)].is_some() => continue,
                     _ if offer.image != best.image => Exclusion::Alternative(best.image),
                     ImageFormat::Unknown | ImageFormat::LtoIr => Exclusion::NoSymbols,
                     _ => Exclusion::NotNeeded,
                 };
-                board.exclude(job, offer.image, exclusion);
+                table.exclude(job, offer.image, exclusion);
             }
         }
     }

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Pool;
+use super::compilations::Compilation;
 use super::members::{Fits, select};
-use super::sources::Source;
 use crate::model::ImageId;
-use crate::plan::board::Board;
+use crate::plan::job_table::JobTable;
 use crate::plan::{Narrowing, Origin};
 use crate::target::{Feature, Features, Target, TargetId};
 
 pub struct Chooser<'a> {
-    pub board: &'a Board<'a>,
+    pub table: &'a JobTable<'a>,
     pub pool: &'a Pool<'a>,
     /// The processors that the command names.
     pub named: BTreeSet<String>,
@@ -51,48 +51,48 @@ impl<'a> Chooser<'a> {
         }
         // Members that the host link takes and that fit no job are served as a second set of objects.
         let reported = self.narrowings.len();
-        self.add_jobs_for(&self.homeless_members(), Origin::HostMember);
-        let homeless = self.homeless_members();
-        if !homeless.is_empty() {
+        self.add_jobs_for(&self.unplaced_members(), Origin::HostMember);
+        let unplaced = self.unplaced_members();
+        if !unplaced.is_empty() {
             self.narrowings.truncate(reported);
         }
-        for offer in homeless.iter().flat_map(|source| &source.offers) {
+        for offer in unplaced.iter().flat_map(|source| &source.offers) {
             self.jobs
-                .entry(self.board.key(offer.image).target.clone())
+                .entry(self.table.key(offer.image).target.clone())
                 .or_insert(Origin::HostMember(offer.image));
         }
         self.obey_container_rule();
     }
 
-    fn homeless_members(&self) -> Vec<&'a Source> {
-        let fits: Vec<Fits> = self.jobs.keys().map(|job| Fits::new(self.board, job)).collect();
-        let is_homeless = |source: &&Source| fits.iter().all(|fits| fits.best(source).is_none());
-        self.pool.host_members.iter().copied().filter(is_homeless).collect()
+    fn unplaced_members(&self) -> Vec<&'a Compilation> {
+        let fits: Vec<Fits> = self.jobs.keys().map(|job| Fits::new(self.table, job)).collect();
+        let is_unplaced = |source: &&Compilation| fits.iter().all(|fits| fits.best(source).is_none());
+        self.pool.host_members.iter().copied().filter(is_unplaced).collect()
     }
 
-    fn fits_processor(&self, source: &Source, processor: &Target) -> bool {
+    fn fits_processor(&self, source: &Compilation, processor: &Target) -> bool {
         source
             .offers
             .iter()
-            .map(|offer| self.board.key(offer.image))
+            .map(|offer| self.table.key(offer.image))
             .any(|key| key.target.processor_fit(key.format.form(), processor).is_ok())
     }
 
-    fn has_triple(&self, source: &Source, target: &Target) -> bool {
-        source.offers.iter().any(|offer| self.board.key(offer.image).target.triple == target.triple)
+    fn has_triple(&self, source: &Compilation, target: &Target) -> bool {
+        source.offers.iter().any(|offer| self.table.key(offer.image).target.triple == target.triple)
     }
 
     /// A processor makes a job if every source with code for its triple provides for it, or the
     /// command names it. If no processor of a triple does, they all make jobs.
-    fn add_jobs_for(&mut self, sources: &[&Source], origin: fn(ImageId) -> Origin) {
+    fn add_jobs_for(&mut self, sources: &[&Compilation], origin: fn(ImageId) -> Origin) {
         let mut first_of_key = BTreeMap::new();
         for offer in sources.iter().flat_map(|source| &source.offers) {
-            first_of_key.entry(self.board.key_index(offer.image)).or_insert(offer.image);
+            first_of_key.entry(self.table.key_index(offer.image)).or_insert(offer.image);
         }
         let mut processors: BTreeMap<Target, ImageId> = BTreeMap::new();
         for &image in first_of_key.values() {
             let first = processors
-                .entry(with_features(&self.board.key(image).target, Features::default()))
+                .entry(with_features(&self.table.key(image).target, Features::default()))
                 .or_insert(image);
             *first = image.min(*first);
         }
@@ -136,7 +136,7 @@ impl<'a> Chooser<'a> {
             let serving =
                 pool.objects.iter().chain(&pool.host_members).flat_map(|source| &source.offers).find_map(
                     |offer| {
-                        let key = self.board.key(offer.image);
+                        let key = self.table.key(offer.image);
                         let processor = Target { triple: key.target.triple.clone(), id: id.clone() };
                         (processor.is_plausible()
                             && key.target.processor_fit(key.format.form(), &processor).is_ok())
@@ -147,7 +147,7 @@ impl<'a> Chooser<'a> {
                 pool.objects
                     .iter()
                     .flat_map(|source| &source.offers)
-                    .any(|offer| self.board.key(offer.image).target.id.processor == processor.id.processor)
+                    .any(|offer| self.table.key(offer.image).target.id.processor == processor.id.processor)
             };
             if let Some((processor, image)) = serving.filter(|(processor, _)| !was_tried(processor)) {
                 self.add_processor(&processor, &pool.objects, image, Origin::Requested);
@@ -157,9 +157,15 @@ impl<'a> Chooser<'a> {
 
     /// Adds the most general jobs of one processor that suit its objects, the members that the host
     /// link takes and the members that it needs. If none does, it gives up the last demand first.
-    fn add_processor(&mut self, processor: &Target, objects: &[&Source], image: ImageId, origin: Origin) {
-        let (board, pool) = (self.board, self.pool);
-        let has_features = board.keys.iter().any(|key| {
+    fn add_processor(
+        &mut self,
+        processor: &Target,
+        objects: &[&Compilation],
+        image: ImageId,
+        origin: Origin,
+    ) {
+        let (table, pool) = (self.table, self.pool);
+        let has_features = table.keys.iter().any(|key| {
             key.target.id.features != Features::default()
                 && key.target.processor_fit(key.format.form(), processor).is_ok()
         });
@@ -167,9 +173,9 @@ impl<'a> Chooser<'a> {
             self.jobs.entry(processor.clone()).or_insert(origin);
             return;
         }
-        let fits = |features| Fits::new(board, &with_features(processor, features));
+        let fits = |features| Fits::new(table, &with_features(processor, features));
         let first_blocked =
-            |sources: &[&Source], fits: &Fits| sources.iter().find_map(|source| fits.blocked(source));
+            |sources: &[&Compilation], fits: &Fits| sources.iter().find_map(|source| fits.blocked(source));
         let obstacle = |demands: usize, features: Features| {
             let fits = fits(features);
             (first_blocked(objects, &fits))
@@ -181,14 +187,14 @@ impl<'a> Chooser<'a> {
         });
         let Some((demands, chosen)) = found else {
             let image = obstacle(1, Features::default()).unwrap_or(image);
-            let opposing = obstacle(1, board.key(image).target.id.features).unwrap_or(image);
+            let opposing = obstacle(1, table.key(image).target.id.features).unwrap_or(image);
             return self.narrowings.push(Narrowing::Impossible { image, opposing });
         };
 
         let cause = obstacle(demands, Features::default());
         let mut seen_keys = BTreeSet::new();
         for offer in objects.iter().flat_map(|source| &source.offers) {
-            let key = board.key(offer.image);
+            let key = table.key(offer.image);
             if key.target.id.processor != processor.id.processor
                 || key.target.triple != processor.triple
                 || !seen_keys.insert(key.target.id.features)
@@ -201,7 +207,7 @@ impl<'a> Chooser<'a> {
             let Some(cause) = lost.iter().find_map(|&gpu| obstacle(demands, gpu)) else { continue };
             self.narrowings.push(match served.is_empty() {
                 true => {
-                    Narrowing::SettingDropped { image: offer.image, opposing: board.inventory[cause].unit }
+                    Narrowing::SettingDropped { image: offer.image, opposing: table.inventory[cause].unit }
                 }
                 false => Narrowing::FeaturesFixed { image: offer.image, cause },
             });
@@ -211,11 +217,11 @@ impl<'a> Chooser<'a> {
             let exact = objects
                 .iter()
                 .flat_map(|source| &source.offers)
-                .find(|offer| board.key(offer.image).target == job);
+                .find(|offer| table.key(offer.image).target == job);
             let origin = match (exact, origin, cause) {
                 (Some(offer), Origin::Image(_), _) => Origin::Image(offer.image),
                 (Some(offer), Origin::HostMember(_), _) => Origin::HostMember(offer.image),
-                (_, _, Some(cause)) => Origin::Narrowed(narrowing_image(board, cause, &job)),
+                (_, _, Some(cause)) => Origin::Narrowed(narrowing_image(table, cause, &job)),
                 _ => origin,
             };
             self.jobs.entry(job).or_insert(origin);
@@ -226,12 +232,12 @@ impl<'a> Chooser<'a> {
     fn report_impossible_as_dropped(&mut self) {
         for narrowing in &mut self.narrowings {
             let Narrowing::Impossible { image, opposing } = *narrowing else { continue };
-            let target = &self.board.key(image).target;
+            let target = &self.table.key(image).target;
             if !self.named.contains(&target.id.processor)
                 && self.jobs.keys().any(|job| job.triple == target.triple)
             {
                 *narrowing =
-                    Narrowing::SettingDropped { image, opposing: self.board.inventory[opposing].unit };
+                    Narrowing::SettingDropped { image, opposing: self.table.inventory[opposing].unit };
             }
         }
     }
@@ -253,9 +259,9 @@ impl<'a> Chooser<'a> {
 }
 
 /// The image beside `cause` that has the job's own features, as a library built for both signs has.
-fn narrowing_image(board: &Board, cause: ImageId, job: &Target) -> ImageId {
-    let mut siblings = board.inventory[board.inventory[cause].unit].image_ids();
-    siblings.find(|&image| board.key(image).target == *job).unwrap_or(cause)
+fn narrowing_image(table: &JobTable, cause: ImageId, job: &Target) -> ImageId {
+    let mut siblings = table.inventory[table.inventory[cause].unit].image_ids();
+    siblings.find(|&image| table.key(image).target == *job).unwrap_or(cause)
 }
 
 /// The workable settings that serve the most GPUs while setting the fewest feature names.

@@ -4,7 +4,7 @@
 use crate::model::Name;
 use crate::model::{Binding, Definition, Image, ImageFormat, ImageId, Inventory, Symbol, Visibility};
 use crate::plan::Admission;
-use crate::plan::releases::Selection;
+use crate::toolchain::Selection;
 
 #[derive(Clone, Copy, Default)]
 struct State {
@@ -14,7 +14,7 @@ struct State {
 
 /// By name. Names are numbered as they are read, so the symbols of one image lie close together.
 #[derive(Default)]
-pub struct Table(Vec<Option<State>>);
+pub struct SymbolTable(Vec<Option<State>>);
 
 /// The wrapper reads only bitcode and relocatable ELF files.
 pub fn are_read(image: &Image) -> bool {
@@ -27,7 +27,7 @@ fn symbols(image: &Image) -> impl Iterator<Item = &Symbol> {
     symbols.iter().filter(|symbol| symbol.binding != Binding::Local)
 }
 
-impl Table {
+impl SymbolTable {
     /// Why the job wants this archive member, if it does.
     pub fn wants(&self, selection: Selection, image: &Image) -> Option<Admission> {
         if selection == Selection::All {

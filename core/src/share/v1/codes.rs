@@ -4,6 +4,7 @@ use crate::model::Name;
 use crate::model::{
     Binding, Definition, Depth, ImageFormat, OffloadKind, Symbol, SymbolKind, UnitKind, Visibility,
 };
+use crate::plan::Fact;
 
 /// Both directions of a mapping. The match makes a new variant a compile error here.
 macro_rules! codes {
@@ -63,6 +64,8 @@ codes!(offload_kind_code, offload_kind, OffloadKind {
     Sycl = "sycl",
     Unknown = "unknown",
 });
+
+codes!(fact_code, fact, Fact { CommandOrigin = "origin", Folders = "folders", });
 
 codes!(depth_code, depth, Depth: u8 { Details = 0, Symbols = 1, Containers = 2, });
 codes!(definition_code, definition, Definition: u32 { Defined = 0, Undefined = 1, Common = 2, });

@@ -1,5 +1,5 @@
 //! Version 1 of the saved report. Once released, a field keeps its name and meaning for good. A new
-//! fact is a new field with a default; any other change needs a new version beside this one.
+//! fact is a new field with a default, and an entry in `facts`; any other change needs a new version beside this one.
 //!
 //! Names are short and defaults are left out, because the whole report has to fit in a link.
 
@@ -39,6 +39,12 @@ record!(Saved {
     directory: Option<String>,
     /// Whether a path that leads to no file is known to be absent.
     complete: bool,
+    /// Which later facts its writer looked for. One that is not listed is unknown, and not absent.
+    facts: Vec<String>,
+    /// Needs the fact `origin`.
+    made_up: bool,
+    /// The inputs that are folders. Needs the fact `folders`.
+    folders: Vec<String>,
     names: Vec<String>,
     files: Vec<File>,
     damage: Vec<Damage>,

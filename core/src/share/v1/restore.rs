@@ -1,20 +1,22 @@
 //! From the saved form to a link. A report may come from anyone, so every index is checked.
 
+use crate::plan::Fact;
+use crate::plan::Paths;
 use foldhash::HashSet;
+use std::sync::Arc;
 
 use super::{Container, Damage, File, Image, Kernel, Saved, Symbol, Unit, codes};
-use crate::command::Command;
-use crate::link::Link;
 use crate::model::Name;
 use crate::model::{
     self, ContainerFormat, ContainerId, Entry, FileId, FileKind, HostFacts, ImageFacts, ImageId, Inventory,
     OffloadSection, ScriptList, Stage, UnitId, Uses,
 };
-use crate::share::{ShareError, Snapshot};
+use crate::plan::Link;
+use crate::share::{SavedReport, ShareError};
 
-/// A plan has a verdict for each image in each job. Real links stay far below these.
+/// A plan has an entry for each image in each job. Real links stay far below these.
 const MAX_TARGETS: usize = 1_000;
-const MAX_VERDICTS: usize = 20_000_000;
+const MAX_MEMBERSHIPS: usize = 20_000_000;
 /// No sum of sizes this small can overflow.
 const MAX_SIZE: u64 = 1 << 42;
 
@@ -31,28 +33,38 @@ fn index(index: u32, length: usize, what: &str) -> Restored<u32> {
 #[derive(Default)]
 struct Restorer {
     inventory: Inventory,
+    paths: Paths,
     names: Vec<Name>,
 }
 
 impl Saved {
-    pub fn restore(self) -> Restored<Snapshot> {
+    pub fn restore(self) -> Restored<SavedReport> {
         let mut restorer = Restorer::default();
         restorer.names =
             self.names.iter().map(|spelling| restorer.inventory.names.intern(spelling)).collect();
-        restorer.inventory.sees_everything = self.complete;
+
         self.files.into_iter().try_for_each(|file| restorer.file(file))?;
         self.damage.into_iter().try_for_each(|damage| restorer.damage(damage))?;
 
         let inventory = restorer.inventory;
-        let command = Command { directory: self.directory, ..Command::parse(self.command) };
+        let recorded: Vec<Fact> = self.facts.iter().filter_map(|name| codes::fact(name)).collect();
+        let paths = Paths {
+            folders: self.folders.into_iter().collect(),
+            scope: inventory.file_ids().collect(),
+            sees_everything: self.complete,
+            unrecorded: Fact::ALL.into_iter().filter(|fact| !recorded.contains(fact)).collect(),
+            ..restorer.paths
+        };
+        let mut command = paths.parse(self.command, self.directory);
+        command.is_made_up = self.made_up;
         let targets: HashSet<_> = inventory.images.iter().map(|image| (&image.triple, &image.arch)).collect();
         let targets = targets.len() + command.offload_archs().len() + command.requested_archs().len();
-        if targets > MAX_TARGETS || targets * inventory.images.len() > MAX_VERDICTS {
+        if targets > MAX_TARGETS || targets * inventory.images.len() > MAX_MEMBERSHIPS {
             return Err(ShareError::Damaged(format!("it names {targets} targets, more than any link has")));
         }
         // Rules that a later release adds are inferred afresh, rather than a reason to refuse.
         let rules = self.rules.and_then(|name| name.parse().ok());
-        Ok(Snapshot { link: Link { command, inventory }, rules })
+        Ok(SavedReport { link: Arc::new(Link { command, inventory: Arc::new(inventory), paths }), rules })
     }
 }
 
@@ -79,7 +91,7 @@ impl Restorer {
         let first = self.inventory.units.len() as u32;
         file.units.into_iter().try_for_each(|unit| self.unit(id, unit))?;
         let paths = file.paths.unwrap_or_else(|| vec![file.path.clone()]);
-        self.inventory.paths.extend(paths.into_iter().map(|path| (path, id)));
+        self.paths.files.extend(paths.into_iter().map(|path| (path, id)));
         let units = first..self.inventory.units.len() as u32;
         let size = file.size.min(MAX_SIZE);
         self.inventory.files.push(model::File { path: file.path, size, kind: valid(kind, "file")?, units });

@@ -1,10 +1,11 @@
 //! From a link to its saved form.
 
 use super::{Container, Damage, FORMAT, File, Image, Kernel, Saved, Symbol, Unit, Uses, VERSION, codes};
-use crate::link::Link;
 use crate::model::Name;
 use crate::model::{self, ContainerFormat, ContainerId, FileKind, Inventory, Stage, UnitId};
-use crate::rules::RuleSet;
+use crate::plan::Fact;
+use crate::plan::Link;
+use crate::toolchain::RuleSet;
 
 /// Numbers the names in the order of their first use, and so leaves out those that nothing uses.
 struct Saver<'a> {
@@ -22,30 +23,41 @@ impl Saved {
             containers_of[container.unit.index()].push(ContainerId(index));
         }
         let mut paths_of = vec![Vec::new(); inventory.files.len()];
-        for (path, file) in &inventory.paths {
+        for (path, file) in &link.paths.files {
             paths_of[file.index()].push(path.clone());
         }
         let mut saver =
             Saver { inventory, numbers: vec![None; inventory.names.len()], names: Vec::new(), containers_of };
-        let files =
-            inventory.files.iter().zip(paths_of).map(|(file, paths)| saver.file(file, paths)).collect();
-        let damage = |damage: &model::Damage| Damage {
-            file: damage.file.0,
-            unit: damage.unit.map(|unit| unit.0),
-            image: damage.image.map(|image| image.0),
-            offset: damage.offset,
-            cause: damage.cause.clone(),
+        // The inventory may also hold the files of other links, which are not this report's to tell.
+        let scope = &link.paths.scope;
+        let files = scope
+            .iter()
+            .map(|&file| saver.file(&inventory[file], std::mem::take(&mut paths_of[file.index()])))
+            .collect();
+        let (units, images): (Vec<_>, Vec<_>) = (link.units().collect(), link.images().collect());
+        let damage = |damage: &model::Damage| {
+            Some(Damage {
+                file: scope.binary_search(&damage.file).ok()? as u32,
+                unit: damage.unit.map(|unit| units.partition_point(|&other| other < unit) as u32),
+                image: damage.image.map(|image| images.partition_point(|&other| other < image) as u32),
+                offset: damage.offset,
+                cause: damage.cause.clone(),
+            })
         };
+        let recorded = Fact::ALL.into_iter().filter(|fact| !link.paths.unrecorded.contains(fact));
         Self {
             format: FORMAT.into(),
             version: VERSION,
             rules: rules.map(|rules| rules.name().into()),
-            command: link.command.words(),
+            command: link.command.words().to_vec(),
             directory: link.command.directory.clone(),
-            complete: inventory.sees_everything,
+            complete: link.paths.sees_everything,
+            facts: recorded.map(codes::fact_code).collect(),
+            made_up: link.command.is_made_up,
+            folders: link.paths.folders.iter().cloned().collect(),
             names: saver.names,
             files,
-            damage: inventory.damage.iter().map(damage).collect(),
+            damage: inventory.damage.iter().filter_map(damage).collect(),
         }
     }
 }

@@ -1,0 +1,96 @@
+//! The verdict in a line.
+
+use std::collections::BTreeSet;
+
+use offlink_core::internal::analysis::Analysis;
+use offlink_core::internal::model::{ImageId, Inventory, Stage};
+use offlink_core::internal::target::target_label;
+use offlink_core::internal::text::{and_list, byte_size, count};
+use offlink_core::report::{Severity, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Doubtful,
+    Bad,
+    Neutral,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Headline {
+    pub tone: Tone,
+    pub title: String,
+    pub detail: String,
+}
+
+impl Tone {
+    pub fn of(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Ok => Self::Good,
+            Verdict::Fails | Verdict::Breaks => Self::Bad,
+            _ => Self::Neutral,
+        }
+    }
+}
+
+/// `2 errors and 1 warning`, or nothing.
+pub fn problems(analysis: &Analysis) -> String {
+    let counts =
+        [Severity::Error, Severity::Warning].map(|severity| (analysis.count_of(severity), severity.name()));
+    and_list(counts.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)), 2)
+}
+
+impl Headline {
+    pub fn new(analysis: &Analysis) -> Self {
+        if !analysis.has_link() {
+            return Self::of_contents(analysis);
+        }
+        let (missing, jobs) = (analysis.missing_files().len(), &analysis.plan.jobs);
+        let title = match analysis.verdict {
+            Verdict::Fails => "This link fails".into(),
+            Verdict::Breaks => "This links, and the program breaks".into(),
+            Verdict::Ok if jobs.is_empty() => "No device code is linked".into(),
+            Verdict::Ok => "No problems found".into(),
+            _ if missing > 0 => format!("Waiting for {}", count(missing, "file")),
+            _ if analysis.findings.iter().any(|finding| finding.impact.is_undecided()) => {
+                "This link may not work".into()
+            }
+            _ => "No problems so far".into(),
+        };
+        let joined = analysis.link.images().filter(|&image| analysis.planned().is_joined(image)).count();
+        let parts = [
+            analysis.link_name(),
+            if missing > 0 { String::new() } else { problems(analysis) },
+            count(jobs.len(), "device link job"),
+            format!("{joined} of {} linked", count(analysis.inventory().images.len(), "image")),
+        ];
+        let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        Self { tone: Tone::of(analysis.verdict), title, detail: parts.join(" · ") }
+    }
+
+    fn of_contents(analysis: &Analysis) -> Self {
+        let inventory = analysis.inventory();
+        let tone = Tone::of(analysis.verdict);
+        if inventory.images.is_empty() {
+            let title = if tone == Tone::Bad { "No device code could be read" } else { "No device code" };
+            let detail = format!("Looked in {}.", count(inventory.files.len(), "file"));
+            return Headline { tone, title: title.into(), detail };
+        }
+        let targets: BTreeSet<&str> =
+            inventory.image_ids().map(|image| target_of(inventory, image)).collect();
+        let is_finished = inventory.containers.iter().all(|container| container.stage == Stage::Finished);
+        let code = if is_finished { "Finished device code" } else { "Device code" };
+        let size = inventory.images.iter().fold(0, |sum, image| image.size.saturating_add(sum));
+        Headline {
+            tone,
+            title: format!("{code} for {}", count(targets.len(), "target")),
+            detail: format!("{} · {}", count(inventory.images.len(), "image"), byte_size(size)),
+        }
+    }
+}
+
+/// An image's target ID, or its triple if it has none.
+pub fn target_of(inventory: &Inventory, image: ImageId) -> &str {
+    let image = &inventory[image];
+    target_label(&image.triple, &image.arch)
+}

@@ -1,0 +1,32 @@
+//! What the page shows and edits, apart from how it is drawn.
+//!
+//! The scanner turns dropped files into a [`Scan`]. A [`Workspace`] joins that to a command that the
+//! user can edit, and each edit gives a new analysis from the core, from which every view is drawn.
+
+mod edited_command;
+mod filter;
+mod focus;
+mod geometry;
+mod graph;
+mod headline;
+mod notices;
+mod row_text;
+mod scan;
+mod sizes;
+mod svg;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+pub use edited_command::*;
+pub use filter::*;
+pub use focus::*;
+pub use geometry::*;
+pub use graph::*;
+pub use headline::*;
+pub use notices::*;
+pub use row_text::*;
+pub use scan::*;
+pub use sizes::*;
+pub use svg::*;
+pub use workspace::*;

@@ -1,0 +1,56 @@
+//! What the scanner reads out of the dropped files and posts to the page.
+
+use offlink_core::internal::load::Loader;
+use offlink_core::internal::text::decode;
+use serde::{Deserialize, Serialize};
+
+use offlink_core::internal::formats::Source;
+use offlink_core::internal::load::DroppedFiles;
+use offlink_core::internal::model::{Depth, FileId, FileKind, Inventory, UnitKind};
+
+/// A response file for 100,000 objects fits; a whole source tree's text is not worth keeping.
+const LONGEST_TEXT: u64 = 8 << 20;
+const ALL_TEXTS: u64 = 64 << 20;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Scan {
+    pub inventory: Inventory,
+    /// Each dropped path, and its file.
+    pub files: Vec<(String, FileId)>,
+    /// The text files, any of which a command may later name as a response file.
+    pub texts: Vec<(String, String)>,
+}
+
+impl Scan {
+    /// Reads all that planning and checking can need, so that neither has to wait for bytes.
+    pub fn read<S: Source>(dropped: &DroppedFiles<S>) -> Self {
+        let mut scan = Self::default();
+        let mut loader = Loader::new(dropped, Depth::Details);
+        let mut room = ALL_TEXTS;
+        for (path, source) in dropped.iter() {
+            let Some(file) = loader.load(path) else { continue };
+            scan.files.push((path.into(), file));
+            if is_unrecognised(&loader.inventory, file)
+                && source.size() <= LONGEST_TEXT.min(room)
+                && let Some(text) = read_text(source)
+            {
+                room -= source.size();
+                scan.texts.push((path.into(), text));
+            }
+        }
+        Self { inventory: loader.inventory, ..scan }
+    }
+}
+
+/// Whether a file is nothing that a link could read.
+pub fn is_unrecognised(inventory: &Inventory, file: FileId) -> bool {
+    let file = &inventory[file];
+    file.kind == FileKind::Single
+        && file.unit_ids().all(|unit| inventory[unit].kind == UnitKind::Unrecognised)
+}
+
+fn read_text(source: &impl Source) -> Option<String> {
+    let mut bytes = vec![0; usize::try_from(source.size()).ok()?];
+    source.read_at(0, &mut bytes).ok()?;
+    Some(decode(&bytes).into_owned()).filter(|text| !text.contains('\0'))
+}

@@ -1,0 +1,38 @@
+//! Which other rule sets would link the same inputs, found by planning under each.
+
+use crate::findings;
+use crate::plan::{Link, PlannedLink};
+use crate::resolve::Resolution;
+use crate::text::and_list;
+use crate::toolchain::{Checked, Release, RuleSet, Toolchain};
+
+fn that_succeed(link: &Link, failing: RuleSet) -> impl Iterator<Item = RuleSet> {
+    let newest = link.images().filter_map(|image| Release::of_bitcode(&link.inventory[image])).max();
+    let is_usable = move |rules: RuleSet| {
+        let toolchain = Toolchain::of(rules);
+        let reads_inputs =
+            toolchain.llvm.as_ref().zip(newest).is_none_or(|(llvm, newest)| llvm.may_read_bitcode_of(newest));
+        toolchain.checked != Checked::ReviewOnly && reads_inputs
+    };
+    let succeeds = |&rules: &RuleSet| {
+        let plan = link.plan(rules);
+        let planned = PlannedLink::new(link, &plan);
+        !link.images().any(|image| planned.is_deferred(image))
+            && !findings::find(&Resolution::new(planned)).findings.iter().any(findings::rules_out)
+    };
+    RuleSet::ALL.iter().copied().filter(move |&rules| rules != failing && is_usable(rules)).filter(succeeds)
+}
+
+/// A sentence that names the rules that succeed, if any do.
+pub fn sentence(link: &Link, failing: RuleSet) -> Option<String> {
+    let (own, others): (Vec<_>, Vec<_>) =
+        that_succeed(link, failing).partition(|&rules| rules == RuleSet::Offlink);
+    let others = and_list(others.iter().map(|rules| rules.name()), usize::MAX);
+    let own_way = "with `offlink link --rules offlink`";
+    match (others.is_empty(), own.is_empty()) {
+        (true, true) => None,
+        (true, false) => Some(format!("As it is, it links {own_way}.")),
+        (false, true) => Some(format!("As it is, it links under {others}.")),
+        (false, false) => Some(format!("As it is, it links under {others}, or {own_way}.")),
+    }
+}

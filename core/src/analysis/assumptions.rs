@@ -1,0 +1,97 @@
+//! Sentences on why the rules were chosen, and on what the plan takes for granted.
+
+use super::Analysis;
+use crate::findings::few;
+use crate::plan::{Caveat, RulesReason};
+use crate::text::{and_list, distinct, file_name, quoted_name};
+use crate::toolchain::Checked;
+
+const MOST_LIBRARIES: usize = 24;
+
+impl Analysis {
+    /// A clause on why these rules, unless they were named.
+    pub fn why_these_rules(&self) -> Option<String> {
+        let link = self.planned();
+        Some(match self.rules_reason? {
+            RulesReason::DeviceOnly => "only offlink has --device-only".into(),
+            RulesReason::BareCode(image) => {
+                format!("{} is bare device code, which only offlink links", link.owner(image))
+            }
+            RulesReason::PackagedPtx(image) => {
+                format!("{} holds PTX, which offlink links and LLVM no longer does", link.owner(image))
+            }
+            RulesReason::WouldRelink(image) => {
+                format!("{} is linked already, and LLVM would link it again", link.owner(image))
+            }
+            RulesReason::HipDriverLine => {
+                "the command links -fgpu-rdc HIP code without --offload-new-driver".into()
+            }
+            RulesReason::OnlyBundles => "all the device code is in bundles from the older HIP driver".into(),
+            RulesReason::Program(release) => {
+                let program = file_name(link.command.program_path.as_deref().unwrap_or_default());
+                format!("the command runs the {} of LLVM {release}", quoted_name(program))
+            }
+            RulesReason::NewestInput(release, image) => {
+                format!("LLVM {release} compiled {}, and no input is newer", link.owner(image))
+            }
+            RulesReason::Driven => "offlink stands in for that release's tool".into(),
+            RulesReason::Default => "nothing names a release, and this is the newest that was checked".into(),
+        })
+    }
+
+    /// What the plan takes for granted, and where the real tool may differ. Doubts are apart.
+    pub fn assumptions(&self) -> Vec<String> {
+        let unseen = self.plan.unresolved.iter().filter(|file| file.assumed_harmless);
+        let unseen = and_list(
+            distinct(unseen.map(|file| &file.name)).into_iter().map(|name| quoted_name(name)),
+            MOST_LIBRARIES,
+        );
+        let about_unseen =
+            (!unseen.is_empty()).then(|| format!("Not found, and assumed to hold no device code: {unseen}."));
+        about_unseen.into_iter().chain(self.plan.caveats.iter().map(|caveat| self.caveat(caveat))).collect()
+    }
+
+    fn caveat(&self, caveat: &Caveat) -> String {
+        let rules = self.plan.rules;
+        let freed = format!("{rules} reads the names of --should-extract from freed memory");
+        match caveat {
+            Caveat::NotCheckedAgainstATool(Checked::ReviewOnly) => format!(
+                "{rules} is known from the \
+             review only; no release behaves like it."
+            ),
+            Caveat::NotCheckedAgainstATool(_) => format!(
+                "{rules} is known from LLVM's source only; no \
+             real wrapper has checked it."
+            ),
+            Caveat::RunsHipDriver => format!(
+                "This command runs the older HIP driver; the plan shows what \
+             the wrapper of {rules} would do instead."
+            ),
+            Caveat::RunsWrapper => "This command runs the wrapper; the plan shows what the older HIP \
+             driver would do instead."
+                .into(),
+            Caveat::GuessedTargets => "The older HIP driver links only what --offload-arch names; the \
+             plan takes that to be the objects' targets."
+                .into(),
+            Caveat::HashOrder => format!(
+                "{rules} keeps its jobs in a hash table, so their real order may \
+             differ, and with it what a member that fits several jobs joins."
+            ),
+            Caveat::RequestsUnknown => format!(
+                "{rules} does not know --should-extract and would hand it \
+             to the host linker; the plan ignores it."
+            ),
+            Caveat::MayLoseMembers => format!("{freed}, so the real link may take fewer members."),
+            Caveat::MayLoseJob => format!("{freed}, and now and then loses a job that only they create."),
+            Caveat::LosesRequests(names) => format!(
+                "{rules} loses the request for {}, as it does any \
+             name of 16 or more characters.",
+                few(names, |name| quoted_name(name))
+            ),
+            Caveat::StoppedCopying(copies) => format!(
+                "{rules} adds some members to one job over and \
+             over; the plan stops at {copies} copies."
+            ),
+        }
+    }
+}

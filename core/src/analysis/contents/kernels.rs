@@ -1,0 +1,75 @@
+//! Which kernel exists for which target, and what it needs there.
+
+use crate::runtime::{by_target, image_label};
+use foldhash::HashMap;
+
+use crate::model::Name;
+use crate::model::{ImageFormat, ImageId, Inventory, Kernel};
+use crate::text::{byte_size, demangle};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct KernelMatrix {
+    /// The columns' labels. Targets whose code cannot be read, such as LTO-IR, have none.
+    pub targets: Vec<String>,
+    /// Sorted by their demangled names.
+    pub rows: Vec<KernelRow>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct KernelRow {
+    pub name: Name,
+    pub demangled: String,
+    /// For each target, the kernel as the first image that has it describes it.
+    pub cells: Vec<Option<(ImageId, Kernel)>>,
+}
+
+/// The images have to be read to [`Depth::Details`](crate::model::Depth::Details).
+pub fn kernel_matrix(inventory: &Inventory, images: &[ImageId]) -> KernelMatrix {
+    let mut matrix = KernelMatrix::default();
+    let mut columns = HashMap::default();
+    let mut rows = HashMap::default();
+    for group in by_target(inventory, images) {
+        if matches!(group.format, ImageFormat::LtoIr | ImageFormat::Unknown) {
+            continue;
+        }
+        let column = *columns.entry(image_label(&inventory[group.images[0]])).or_insert_with_key(|label| {
+            matrix.targets.push(label.clone());
+            matrix.targets.len() - 1
+        });
+        for image in group.images {
+            for kernel in &inventory[image].facts.kernels {
+                let cells: &mut Vec<_> = rows.entry(kernel.name).or_default();
+                cells.resize(cells.len().max(column + 1), None);
+                cells[column].get_or_insert_with(|| (image, kernel.clone()));
+            }
+        }
+    }
+    for (name, mut cells) in rows {
+        cells.resize(matrix.targets.len(), None);
+        matrix.rows.push(KernelRow { name, demangled: demangle(&inventory.names[name]).into(), cells });
+    }
+    matrix.rows.sort_unstable_by(|a, b| (&a.demangled, a.name).cmp(&(&b.demangled, b.name)));
+    matrix
+}
+
+/// Such as `12 VGPRs, 18 SGPRs, 1.0 KiB LDS`, in the vendor's words and without the zeros. Empty
+/// if the image records nothing.
+pub fn resources(kernel: &Kernel, format: ImageFormat) -> String {
+    let (registers, shared, scratch) = if format == ImageFormat::Cubin {
+        ("registers", "shared", "stack")
+    } else {
+        ("VGPRs", "LDS", "scratch")
+    };
+    let number = |value: Option<u32>, noun| value.map(|value| format!("{value} {noun}"));
+    let size =
+        |bytes: Option<u64>, noun| Some(format!("{} {noun}", byte_size(bytes.filter(|&bytes| bytes > 0)?)));
+    let parts = [
+        number(kernel.vector_registers, registers),
+        number(kernel.scalar_registers, "SGPRs"),
+        size(kernel.shared_bytes, shared),
+        size(kernel.scratch_bytes, scratch),
+        number(kernel.spills.filter(|&spills| spills > 0), "spilled"),
+        size(kernel.code_bytes, "code"),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,192 @@
+//! The one pipeline: choose the rules, plan, resolve, find, and give a verdict. The terminal, the
+//! page, the server, the real link and the Rust API all get their answers here.
+
+mod alternatives;
+mod assumptions;
+pub mod contents;
+mod details;
+mod differences;
+mod doubts;
+mod why;
+
+use crate::model::ImageId;
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+pub use details::read_details;
+pub use differences::{Comparison, JobDifference};
+pub use doubts::Doubt;
+pub use why::{Topic, Why};
+
+use crate::findings::{self, Diagnostic, Finding, Found, Impact, Severity};
+use crate::load::Resolver;
+use crate::model::Inventory;
+use crate::plan::{Link, Plan, PlannedLink, Rules, RulesReason};
+use crate::resolve::Resolution;
+use crate::text::{and_list, count, quoted_name};
+
+/// The headline about one link. It never says more than offlink knows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The command was understood, its inputs were read, and nothing is wrong.
+    Ok,
+    /// The link fails.
+    Fails,
+    /// It links, and the program does not work.
+    Breaks,
+    /// Something that could change the answer was not seen or is not modelled.
+    #[default]
+    Unknown,
+}
+
+impl Verdict {
+    /// The word that JSON and the terminal use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Fails => "fails",
+            Self::Breaks => "breaks",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    fn of(findings: &[Finding], doubts: &[Doubt]) -> Self {
+        match findings.iter().map(|finding| finding.impact).min() {
+            Some(Impact::LinkFails | Impact::Unreadable) => Self::Fails,
+            Some(Impact::ProgramBreaks) => Self::Breaks,
+            _ if doubts.is_empty() => Self::Ok,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+pub struct Analysis {
+    pub link: Arc<Link>,
+    pub plan: Plan,
+    /// `None` if the rules were named.
+    pub rules_reason: Option<RulesReason>,
+    /// Worst first, and root causes first.
+    pub findings: Vec<Finding>,
+    pub doubts: Vec<Doubt>,
+    pub verdict: Verdict,
+    diagnostics: OnceLock<Vec<Diagnostic>>,
+}
+
+impl Analysis {
+    /// For a link whose details have been read, as those of dropped files and saved reports are.
+    pub fn new(link: Arc<Link>, rules: Rules) -> Self {
+        let (rules, reason) = link.choose_rules(rules);
+        let plan = link.plan(rules);
+        let found = findings::find(&Resolution::new(PlannedLink::new(&link, &plan)));
+        Self::conclude(link, plan, reason, found)
+    }
+
+    /// Reads more of the files if that would settle something. A healthy link costs no more reading.
+    pub fn reading(mut link: Link, wanted: Rules, files: &dyn Resolver) -> Self {
+        let (rules, reason) = link.choose_rules(wanted);
+        let plan = link.plan(rules);
+        let resolution = Resolution::new(PlannedLink::new(&link, &plan));
+        if findings::wants_details(&resolution).is_empty() {
+            let found = findings::find(&resolution);
+            return Self::conclude(Arc::new(link), plan, reason, found);
+        }
+        drop(resolution);
+        drop(plan);
+        // The advice tries other rules too, whose jobs hold other images.
+        read_details(&mut link, files);
+        Self::new(Arc::new(link), wanted)
+    }
+
+    fn conclude(link: Arc<Link>, plan: Plan, rules_reason: Option<RulesReason>, found: Found) -> Self {
+        let doubts = doubts::of(&PlannedLink::new(&link, &plan), rules_reason, &found);
+        let mut findings =
+            if link.command.args.is_empty() { findings::damage(&link.inventory) } else { found.findings };
+        for finding in &mut findings {
+            if doubts.iter().any(|doubt| doubt.unsettles(finding)) {
+                finding.doubt();
+            }
+        }
+        findings.sort_by_key(|finding| (finding.severity(), !finding.is_doubted));
+        let verdict = Verdict::of(&findings, &doubts);
+        Self { link, plan, rules_reason, findings, doubts, verdict, diagnostics: OnceLock::new() }
+    }
+
+    pub fn inventory(&self) -> &Inventory {
+        &self.link.inventory
+    }
+
+    pub fn planned(&self) -> PlannedLink<'_> {
+        PlannedLink::new(&self.link, &self.plan)
+    }
+
+    pub fn why(&self) -> Why<'_> {
+        Why::new(&self.link, &self.plan)
+    }
+
+    /// Whether there is a link to explain, rather than only files to look into.
+    pub fn has_link(&self) -> bool {
+        !self.link.command.args.is_empty()
+    }
+
+    /// The findings in words, in the same order. An error's fix also names the rules that would link.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        self.diagnostics.get_or_init(|| {
+            let is_grave = |finding: &Finding| finding.severity() == Severity::Error || finding.is_doubted;
+            let has_use = self.has_link() && self.findings.iter().any(is_grave);
+            let other_rules = has_use.then(|| alternatives::sentence(&self.link, self.plan.rules)).flatten();
+            let worded = |finding: &Finding| {
+                let mut diagnostic = finding.diagnostic(&self.planned());
+                diagnostic.fix.extend(other_rules.clone().filter(|_| is_grave(finding)));
+                diagnostic
+            };
+            self.findings.iter().map(worded).collect()
+        })
+    }
+
+    /// What still matters once offlink has made the link itself. The real tools outrank the model.
+    pub fn warnings_after_linking(&self) -> Vec<Diagnostic> {
+        let is_relinked =
+            |&image: &ImageId| !self.inventory().is_linkable(image) && self.planned().is_joined(image);
+        let matters = |finding: &&Finding| {
+            finding.severity() != Severity::Note
+                && !finding.impact.stops_link()
+                && !finding.images.iter().any(is_relinked)
+        };
+        if !self.findings.iter().any(|finding| matters(&finding)) {
+            return Vec::new();
+        }
+        let kept = self.findings.iter().zip(self.diagnostics()).filter(|(finding, _)| matters(finding));
+        kept.map(|(_, diagnostic)| Diagnostic { severity: Severity::Warning, ..diagnostic.clone() }).collect()
+    }
+
+    /// What to call the link: its output, or its inputs if it is only a list of those.
+    pub fn link_name(&self) -> String {
+        let command = &self.link.command;
+        let inputs = and_list(command.inputs().map(|arg| quoted_name(&arg.words.concat())), 2);
+        if command.is_only_files() && !inputs.is_empty() { inputs } else { quoted_name(&self.link.output()) }
+    }
+
+    pub fn count_of(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity() == severity).count()
+    }
+
+    /// `2 jobs, 1 error, 1 warning`.
+    pub fn summary(&self) -> String {
+        let jobs = if self.plan.jobs.is_empty() {
+            "no device link".into()
+        } else {
+            count(self.plan.jobs.len(), "job")
+        };
+        let errors = match self.count_of(Severity::Error) {
+            0 => "no errors".into(),
+            errors => count(errors, "error"),
+        };
+        match self.count_of(Severity::Warning) {
+            0 => format!("{jobs}, {errors}"),
+            warnings => format!("{jobs}, {errors}, {}", count(warnings, "warning")),
+        }
+    }
+}

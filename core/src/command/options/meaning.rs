@@ -1,0 +1,147 @@
+//! What an argument can mean.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Meaning {
+    /// An object, a library or a linker script, by its path.
+    Input,
+    /// A file after `--format=binary`, which the linker embeds unread.
+    Data,
+    /// A file that a driver compiles before it links. No plan can see its code.
+    Source,
+    /// `-lname` or `-l:file`.
+    Library,
+    /// `--library=name`, which the wrapper mistakes for a search folder.
+    LongLibrary,
+    SearchDir,
+    Sysroot,
+    /// `-T file`.
+    Script,
+    Output,
+    Rpath,
+    /// `-u name`, and the other options that make the linker look for a symbol.
+    Undefined,
+    WholeArchive(bool),
+    /// `-Bstatic` or `-Bdynamic`, and their aliases.
+    StaticOnly(bool),
+    PushState,
+    PopState,
+    /// `--start-group` or `--end-group`.
+    Group(bool),
+    /// `--start-lib` or `--end-lib`.
+    LazyObjects(bool),
+    Relocatable,
+    Shared,
+    InputFormat,
+    /// `-z keyword`.
+    Keyword,
+    AllowDuplicates(bool),
+    GcSections(bool),
+    NoUndefined,
+    UnresolvedSymbols,
+    WarnUnresolved(bool),
+    NoInhibitExec,
+    /// `--defsym` and the like, which can supply a symbol that no input defines.
+    DefinesSymbols,
+    /// The output is bitcode or assembly, so nothing has to be defined yet.
+    StopsBeforeLinking,
+    Plugin,
+    LlvmSetting,
+    ForPtxas,
+    MsvcSearchDir,
+    MsvcWholeArchive,
+    /// `--`, which the wrapper drops.
+    Separator,
+    Wrapper(WrapperOption),
+    Driver(DriverOption),
+    /// It is in the table, and changes nothing that offlink models.
+    Other,
+    /// It is not in the table, or it lacks its value.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WrapperOption {
+    Arch,
+    BitcodeLibrary,
+    BuiltinBitcode,
+    CompilerArg,
+    Compress,
+    CompressionLevel,
+    CudaPath,
+    DeviceCompiler,
+    DeviceDebug,
+    DeviceLinker,
+    DeviceOnly,
+    DryRun,
+    EmbedBitcode,
+    EmitFatbinOnly,
+    Help,
+    HostTriple,
+    Jobs,
+    LinkerArg,
+    LinkerPath,
+    Mllvm,
+    OffloadOpt,
+    OptLevel,
+    OverrideImage,
+    PassRemarks,
+    PrintWrappedModule,
+    PtxasArg,
+    /// Of other releases, and of no use to a plan.
+    Retired,
+    SaveTemps,
+    ShouldExtract,
+    TimeTrace,
+    TimeTraceGranularity,
+    Verbose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DriverOption {
+    /// `-Xlinker word`. Parsing replaces this and the next with the linker's own arguments.
+    ForLinker,
+    /// `-Wl,one,two`.
+    ListForLinker,
+    ForDeviceLinker,
+    ForDeviceCompiler,
+    OffloadArch,
+    NoOffloadArch,
+    OffloadTargets,
+    OpenMp(bool),
+    /// Relocatable device code.
+    Rdc(bool),
+    NewDriver(bool),
+    HipLink,
+    OffloadLink,
+    ViaLlvm,
+    NoGpuLibraries,
+    TargetJit,
+    /// Asks for a kind of device link that offlink has no rules for.
+    Unmodelled,
+    Language,
+    Static,
+    UseLinker,
+    ToolFolder,
+    ConfigFile,
+    /// nvcc's response file.
+    OptionsFile,
+    AddsLibraries,
+    EmitStaticLib,
+    SaveTemps,
+    Verbose,
+    PrintCommands,
+    /// The driver stops before the link, or only answers a question.
+    NoLink,
+}
+
+impl From<WrapperOption> for Meaning {
+    fn from(option: WrapperOption) -> Self {
+        Self::Wrapper(option)
+    }
+}
+
+impl From<DriverOption> for Meaning {
+    fn from(option: DriverOption) -> Self {
+        Self::Driver(option)
+    }
+}

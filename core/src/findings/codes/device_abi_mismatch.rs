@@ -1,0 +1,152 @@
+//! `device-abi-mismatch`.
+
+use super::*;
+
+pub static CODE: Code = Code {
+    name: "device-abi-mismatch",
+    summary: "Code object versions or wavefront sizes differ within a job",
+    cause: "Neither is part of the target ID, so such images share a job. Two code object versions fail \
+        the link; the default differs between LLVM releases. Two wavefront sizes link without a message, \
+        and a call from one size to the other gives wrong results.",
+    example: "clang++ -fgpu-rdc --offload-arch=gfx90a -mcode-object-version=5 -c app.hip\n\
+        clang++ -fgpu-rdc --offload-arch=gfx90a -mcode-object-version=4 -c lib.hip\n\
+        clang++ -fgpu-rdc --offload-arch=gfx90a --hip-link app.o lib.o",
+    fix: "Build every object with the same `-mcode-object-version`, and pass `-mwavefrontsize64` to all \
+        of them or to none.",
+    searches: &[(Turn::Inspect, find)],
+};
+
+use crate::model::{Binding, SymbolKind};
+use crate::resolve::{Liveness, SymbolRef};
+use crate::target::{Family, is_wildcard};
+
+#[derive(Debug)]
+enum Mismatch {
+    /// The units of each code object version.
+    Versions(Vec<(u8, Vec<UnitId>)>),
+    /// The first such call.
+    Wavefronts(Call),
+}
+
+fn find(link: &Resolution, _: &mut Symptoms) -> Vec<Finding> {
+    [code_object_versions(link), wavefront_sizes(link)].into_iter().flatten().collect()
+}
+
+fn code_object_versions(link: &Resolution) -> Option<Finding> {
+    let versioned = |job: usize| {
+        let images = link.images(job).filter(|&image| link.inventory.is_linkable(image));
+        images.filter_map(|image| Some((image, link.inventory[image].facts.code_object_version?)))
+    };
+    let is_mixed = |&job: &usize| {
+        let mut versions = versioned(job).map(|(_, version)| version);
+        link.family(job) == Family::Amdgpu
+            && versions.next().is_some_and(|first| versions.any(|other| other != first))
+    };
+    let jobs: Vec<usize> = link.jobs().filter(is_mixed).collect();
+
+    let images = || jobs.iter().flat_map(|&job| versioned(job));
+    let groups = grouped(images(), |&(_, version)| version).into_iter();
+    let versions =
+        groups.map(|(version, images)| (version, link.owners(images.into_iter().map(|(image, _)| image))));
+    let finding = (!jobs.is_empty())
+        .then(|| Finding::new(&CODE, Impact::LinkFails, Mismatch::Versions(versions.collect())))?;
+    Some(finding.images(images().map(|(image, _)| image)).jobs(jobs.iter().copied()))
+}
+
+/// A reference to a function that was compiled for another wavefront size.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub callee: Name,
+    place: SymbolRef,
+    from: ImageId,
+    to: ImageId,
+}
+
+/// Kernels of both sizes can share an image; only a call between them is wrong.
+pub fn calls_across_wavefronts(link: &Resolution, job: usize) -> Vec<Call> {
+    let (inventory, inputs) = (link.inventory, &link.plan.jobs[job].inputs);
+    // Code that names no processor gets its size in the link.
+    let size_of = |image: ImageId| {
+        let image = &inventory[image];
+        image.facts.wavefront_size.filter(|_| !is_wildcard(&image.arch))
+    };
+    let mut sizes = link.images(job).filter_map(size_of);
+    if sizes.next().is_none_or(|first| sizes.all(|other| other == first)) {
+        return Vec::new();
+    }
+    let mut calls = Vec::new();
+    for (input, from) in (0..).zip(link.images(job)) {
+        for (index, symbol) in
+            (0..).zip(link.symbols_of(from)).filter(|(_, symbol)| symbol.binding != Binding::Local)
+        {
+            let Some(winner) = link.tables[job].winner(symbol.name) else { continue };
+            let to = inputs[winner.input as usize].image;
+            let is_function = link.symbols_of(to)[winner.symbol as usize].kind == SymbolKind::Function;
+            if is_function && size_of(from).zip(size_of(to)).is_some_and(|(own, other)| own != other) {
+                calls.push(Call { callee: symbol.name, place: SymbolRef { input, symbol: index }, from, to });
+            }
+        }
+    }
+    calls
+}
+
+fn wavefront_sizes(link: &Resolution) -> Option<Finding> {
+    let mut live = Vec::new();
+    for job in link.jobs() {
+        let calls = calls_across_wavefronts(link, job);
+        if !calls.is_empty() {
+            let liveness = Liveness::of(link, job);
+            live.extend(calls.into_iter().map(|call| (liveness.at(call.place), job, call)));
+        }
+    }
+    let worst = live.iter().map(|&(level, ..)| level).max().filter(|&level| level > Certainty::Harmless)?;
+    live.retain(|&(level, ..)| level == worst);
+
+    let impact = if worst == Certainty::Certain { Impact::ProgramBreaks } else { Impact::ProgramMayBreak };
+    let finding = Finding::new(&CODE, impact, Mismatch::Wavefronts(live[0].2))
+        .images(live.iter().flat_map(|(.., call)| [call.from, call.to]))
+        .jobs(live.iter().map(|&(_, job, _)| job))
+        .symbols(live.iter().map(|(.., call)| call.callee));
+    Some(finding)
+}
+
+impl Cause for Mismatch {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message {
+        let targets = link.targets(finding.jobs.iter().copied());
+        match self {
+            Self::Versions(groups) => {
+                let others: Vec<UnitId> = groups[1..].iter().flat_map(|(_, units)| units).copied().collect();
+                let message = Message::new(format!("the code for {targets} mixes code object versions")).fix(
+                    format!("Rebuild {} with `-mcode-object-version={}`.", link.files(&others), groups[0].0),
+                );
+                groups.iter().fold(message, |message, (version, units)| {
+                    message.why(format!("{} version {version}.", link.subject(units, "uses", "use")))
+                })
+            }
+            Self::Wavefronts(call) => {
+                let facts = &link.inventory[call.from].facts;
+                let edge = facts
+                    .uses
+                    .iter()
+                    .flat_map(|uses| &uses.edges)
+                    .find(|&&(_, used)| used == call.place.symbol);
+                let caller = edge.and_then(|&(user, _)| facts.symbols.get(user as usize));
+                let caller = caller.map_or("Code".into(), |user| link.symbol(user.name));
+                let size = |image: ImageId| link.inventory[image].facts.wavefront_size.unwrap_or_default();
+                let place = |image: ImageId| format!("{} (wave{})", link.owner(image), size(image));
+                let (wide, narrow): (Vec<ImageId>, Vec<ImageId>) =
+                    finding.images.iter().partition(|&&image| size(image) == 64);
+                let [wide, narrow] = [wide, narrow].map(|images| link.files(&link.owners(images)));
+                Message::new(format!("on {targets} it calls between two wavefront sizes"))
+                    .why(format!(
+                        "{caller} in {} calls {} in {}.",
+                        place(call.from),
+                        link.symbol(call.callee),
+                        place(call.to)
+                    ))
+                    .why("The size is not part of the target ID, so no linker compares it.")
+                    .fix(format!("Rebuild {wide} without `-mwavefrontsize64`, or {narrow} with it."))
+            }
+        }
+    }
+}

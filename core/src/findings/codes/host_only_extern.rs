@@ -1,0 +1,88 @@
+//! `host-only-extern`.
+
+use super::*;
+
+pub static CODE: Code = Code {
+    name: "host-only-extern",
+    summary: "A device symbol is required only because host code names it",
+    cause: "When host code names an external device variable or kernel, Clang lists it in the device array \
+        `__clang_gpu_used_external`, so that its definition is drawn out of an archive. The device link \
+        then requires that definition although no device code uses it. This mostly strikes `-r` links, \
+        where the definition was meant to come later.",
+    example: "# app.hip: extern __device__ int tally; void *handle() { return &tally; }\n\
+        clang++ -r -fgpu-rdc --offload-arch=gfx90a --hip-link app.o -o part.o",
+    fix: "Add the object that defines the symbol. For a `-r` link of AMDGPU bitcode, \
+        `offlink link --rules offlink` drops the entry instead. Do not define the symbol with `--defsym`: \
+        that would hide a real use in device code too.",
+    searches: &[(Turn::Rest, find)],
+};
+
+use crate::findings::symptoms::DeviceUse;
+
+#[derive(Debug)]
+enum Listed {
+    /// The device link insists on a definition.
+    Required,
+    /// This link takes the name off the list.
+    Dropped,
+}
+
+fn find(link: &Resolution, symptoms: &mut Symptoms) -> Vec<Finding> {
+    let claimed = symptoms.claim_undefined(|whereabouts| whereabouts == Whereabouts::OnlyListed);
+    let groups = grouped(claimed.into_iter().flat_map(|(_, symptoms)| symptoms), |symptom| {
+        symptom.is_dropped_from_list(link)
+    });
+    let finding = |(is_dropped, symptoms)| match is_dropped {
+        true => Finding::of(&CODE, Listed::Dropped, symptoms).exactly(Impact::None),
+        false => Finding::of(&CODE, Listed::Required, symptoms),
+    };
+    groups.into_iter().map(finding).collect()
+}
+
+impl Cause for Listed {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message {
+        let (symptoms, it) = (&finding.symptoms, link.them(&finding.symptoms));
+        let listers =
+            link.units(link.owners(symptoms.iter().flat_map(|symptom| &symptom.listed_by).copied()));
+        let has_use = |sort: DeviceUse| symptoms.iter().any(|symptom| symptom.device_use == sort);
+        let device_use = if has_use(DeviceUse::Unknown) {
+            format!("Whether device code also uses {it} cannot be told from these images.")
+        } else if has_use(DeviceUse::Dead) {
+            format!("The device code that also refers to {it} is dead.")
+        } else {
+            format!("No device code uses {it}.")
+        };
+        let (definer, add) =
+            match link.owners(symptoms.iter().filter_map(|symptom| symptom.culprit)).as_slice() {
+                [] => (String::new(), format!("the object that defines {it} for the device")),
+                units => {
+                    let (defines, files) = (link.subject(units, "defines", "define"), link.files(units));
+                    (format!("{defines} {it}, but the command does not name {files}."), files)
+                }
+            };
+        let message = Message::new(format!(
+            "This link leaves {} out of the device \
+         image",
+            link.symbols(finding.symbols.iter().copied())
+        ))
+        .why(format!(
+            "Host code in {listers} names {it}, so Clang lists {it} in the device array \
+             `__clang_gpu_used_external`."
+        ))
+        .why(device_use);
+        match self {
+            Self::Dropped => message
+                .why(definer)
+                .fix(format!("If this part's image should hold {it}, add {add} to the link.")),
+            Self::Required => message
+                .why(if link.command.is_relocatable() {
+                    "`-r` is partial only for the host: the device link is final."
+                } else {
+                    ""
+                })
+                .why(definer)
+                .fix(format!("Add {add} to this link."))
+                .fix("Do not use `--defsym`, which would also hide a real use."),
+        }
+    }
+}

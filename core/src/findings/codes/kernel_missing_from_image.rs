@@ -1,0 +1,82 @@
+//! `kernel-missing-from-image`.
+
+use super::*;
+
+pub static CODE: Code = Code {
+    name: "kernel-missing-from-image",
+    summary: "The host registers a kernel or variable that the image for some GPU lacks",
+    cause: "No device code refers to a kernel, so the device linker does not miss it. The link succeeds, \
+        and the program fails on the GPUs whose image lacks the kernel.",
+    example: "clang++ -fgpu-rdc --offload-new-driver --offload-arch=gfx90a,gfx1030 -c app.hip\n\
+        clang++ -fgpu-rdc --offload-new-driver --offload-arch=gfx90a -c clear.hip\n\
+        clang++ -fgpu-rdc --offload-new-driver --hip-link app.o clear.o",
+    fix: "Build every object for the same targets.",
+    searches: &[(Turn::Rest, find)],
+};
+
+use crate::findings::symptoms::Unregistered;
+use crate::findings::wording::who_registers;
+
+#[derive(Debug)]
+struct Gap {
+    reason: Unregistered,
+    units: Vec<UnitId>,
+}
+
+fn find(link: &Resolution, symptoms: &mut Symptoms) -> Vec<Finding> {
+    let reason =
+        |symptom: &Symptom| Unregistered::of(link, symptom).filter(|reason| reason.is_gap_in_image(symptom));
+    let finding = |(reason, symptoms): (Option<Unregistered>, Vec<Symptom>)| {
+        let units = distinct(symptoms.iter().map(|symptom| symptom.unit));
+        let images = link.linkable_images_of(&units);
+        Some(Finding::of(&CODE, Gap { reason: reason?, units }, symptoms).images(images))
+    };
+    grouped(symptoms.claim(|symptom| reason(symptom).is_some()), reason)
+        .into_iter()
+        .filter_map(finding)
+        .collect()
+}
+
+pub fn no_images(link: &PlannedLink, finding: &Finding, units: &[UnitId]) -> Message {
+    Message::default()
+        .why(format!(
+            "{} and {} no device code.",
+            who_registers(link, &finding.symptoms, units),
+            agree(units, "holds", "hold")
+        ))
+        .fix(format!(
+            "Rebuild {} without `--offload-host-only`, and do not strip its `.llvm.offloading` section.",
+            link.files(units)
+        ))
+}
+
+impl Cause for Gap {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message {
+        let (units, files) = (&self.units, link.files(&self.units));
+        let (registers, it) = (who_registers(link, &finding.symptoms, units), link.them(&finding.symptoms));
+        let wanted = link.targets(finding.jobs.iter().copied());
+        match self.reason {
+            Unregistered::LacksTarget => {
+                let joined = link.targets(
+                    link.linkable_images_of(units).into_iter().flat_map(|image| link.plan.jobs_of(image)),
+                );
+                Message::default()
+                    .why(format!("{registers} on every GPU, but the code joins only {joined}."))
+                    .why(format!("No device code refers to {it}, so no linker notices."))
+                    .fix(format!(
+                        "Rebuild {files} with {}, or build the rest without \
+                     {wanted}.",
+                        link.flags_for_jobs()
+                    ))
+            }
+            Unregistered::LacksDefinition => Message::default()
+                .why(format!("{registers}, but the image that joins {wanted} does not define {it}."))
+                .fix(format!("Make the host and device compilations of {files} see the same code."))
+                .fix(
+                    "Look for an `#if` on the target or on `__HIP_DEVICE_COMPILE__` or `__CUDA_ARCH__`, \
+                 and for flags that differ.",
+                ),
+            _ => no_images(link, finding, units),
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! `library-not-scanned`.
+
+use super::*;
+
+pub static CODE: Code = Code {
+    name: "library-not-scanned",
+    summary: "The device link never sees a library or member that the host link reads, or it is missing",
+    cause: "The linker wrapper finds libraries by its own rules. It searches only `-L` directories, \
+        prefers a shared library even after `-Bstatic`, takes `--library=NAME` for a directory and does \
+        not follow linker scripts. So the host linker can take an archive whose device code is never \
+        linked. Device code in a shared library is already linked, and no other link can call it. This \
+        code also reports a named file, or a member of a thin archive, that is not there.",
+    example: "ls            # libmath.a libmath.so\n\
+        clang -fopenmp --offload-arch=gfx90a app.o -L. -Wl,-Bstatic -lmath -Wl,-Bdynamic",
+    fix: "Name the archive by its path, or as `-l:libmath.a`. Put a missing file back.",
+    searches: &[(Turn::Inspect, missing), (Turn::UnreadFiles, unread), (Turn::Rest, in_shared_library)],
+};
+
+use crate::command::Meaning;
+use crate::findings::wording::who_needs;
+use crate::model::{FileKind, UnitKind};
+use crate::plan::Stop;
+use crate::text::file_name;
+
+/// A file that is not there.
+#[derive(Debug)]
+enum Missing {
+    /// Paths or `-lname` words.
+    Names(Vec<String>, Sought),
+    ThinMembers(Vec<UnitId>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Sought {
+    NotDropped,
+    Path,
+    Folder,
+    Library,
+    LibraryOfWrapper,
+}
+
+/// Files that the host linker reads and the device link does not, each with the argument that leads there.
+#[derive(Debug)]
+struct Unread(Vec<(FileId, Option<usize>)>, Obstacle);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Obstacle {
+    SharedLibrary,
+    Misnamed,
+    /// `-l` leads the device link to another file.
+    Shadowed,
+    LongOption,
+    NotSearched,
+    NotFollowed,
+}
+
+/// Host code of a shared library with device code defines the name.
+#[derive(Debug)]
+struct InSharedLibrary;
+
+fn missing(link: &Resolution, _: &mut Symptoms) -> Vec<Finding> {
+    let (inventory, plan, paths) = (link.inventory, link.plan, &link.link.paths);
+    let stopping = |stop: &Stop| if let Stop::LibraryNotFound { arg } = *stop { Some(arg) } else { None };
+    let fatal: Vec<usize> = plan.stops.iter().filter_map(stopping).collect();
+    let others = plan
+        .unresolved
+        .iter()
+        .filter(|file| !file.assumed_harmless && fatal.binary_search(&file.arg).is_err());
+    let others = others.map(|file| {
+        let sought = match file.is_library {
+            _ if !paths.sees_everything => Sought::NotDropped,
+            true => Sought::Library,
+            false if paths.folders.contains(&link.command.locate(&file.name)) => Sought::Folder,
+            false => Sought::Path,
+        };
+        (sought, file.name.clone())
+    });
+    let of_wrapper =
+        fatal.iter().map(|&arg| (Sought::LibraryOfWrapper, format!("-l{}", link.command.args[arg].value())));
+    let finding = |(sought, names): (Sought, Vec<(Sought, String)>)| {
+        let impact = match sought {
+            Sought::NotDropped => Impact::Surprise,
+            Sought::Library => Impact::LinkMayFail,
+            Sought::Path | Sought::Folder | Sought::LibraryOfWrapper => Impact::LinkFails,
+        };
+        let names = distinct(names.into_iter().map(|(_, name)| name));
+        Finding::new(&CODE, impact, Missing::Names(names, sought)).about_file()
+    };
+    let mut findings: Vec<Finding> =
+        grouped(others.chain(of_wrapper), |&(sought, _)| sought).into_iter().map(finding).collect();
+
+    let is_missing = |&unit: &UnitId| {
+        inventory[unit].kind == UnitKind::Missing && link.blind_spots.is_read[inventory[unit].file.index()]
+    };
+    let members: Vec<UnitId> = link.link.units().filter(is_missing).collect();
+    let impact = match plan.stops.iter().any(|stop| matches!(stop, Stop::MissingMember(_))) {
+        _ if !paths.sees_everything => Impact::Surprise,
+        true => Impact::LinkFails,
+        false => Impact::ProgramBreaks,
+    };
+    findings.extend(
+        (!members.is_empty())
+            .then(|| Finding::new(&CODE, impact, Missing::ThinMembers(members)).about_file()),
+    );
+    findings
+}
+
+impl Cause for Missing {
+    fn words(&self, link: &PlannedLink, _: &Finding) -> Message {
+        let (names, sought) = match self {
+            Self::Names(names, sought) => (names, sought),
+            Self::ThinMembers(units) => return thin_member_words(link, units),
+        };
+        let (list, it, is) =
+            (few(names, |name| quoted_name(name)), agree(names, "it", "them"), agree(names, "is", "are"));
+        let not_found = Message::new(format!("{list} cannot be found"));
+        let add_folder = format!("Add `-L` with the directory that holds {it}, or name {it} by path.");
+        match sought {
+            Sought::NotDropped => {
+                Message::new(format!("The command names {list}, which {is} not among the files"))
+                    .why(format!(
+                        "The plan lacks any device code in {it}, and undefined symbols are not reported."
+                    ))
+                    .fix(format!("Add {it} to see the whole link."))
+            }
+            Sought::Folder => Message::new(format!("{list} {}", agree(names, "is a folder", "are folders")))
+                .fix(format!("Name the objects and libraries in {it}.")),
+            Sought::Path => not_found
+                .fix(format!("Build {it} first, or correct the path."))
+                .fix("A path has to name a file, and starts from the directory where the link runs."),
+            Sought::Library => not_found.fix(add_folder),
+            Sought::LibraryOfWrapper => not_found
+                .why("The linker wrapper searches only the `-L` directories, and has none of its own.")
+                .fix(add_folder),
+        }
+    }
+}
+
+fn thin_member_words(link: &PlannedLink, units: &[UnitId]) -> Message {
+    let files = link.files_of(units);
+    let archives = link.paths(&files);
+    let members = few(units, |&unit| quoted_name(link.inventory[unit].member.as_deref().unwrap_or_default()));
+    let lacks = agree(&files, "lacks its", "lack their");
+    Message::new(format!("{archives} {lacks} {} {members}", agree(units, "member", "members")))
+        .why("A thin archive holds no code, only paths relative to itself.")
+        .fix(match link.link.paths.sees_everything {
+            true => format!("Put {members} back, or make {archives} again with `ar rcs` and no `T`."),
+            false => format!("Add {members} to see the whole link."),
+        })
+}
+
+fn unread(link: &Resolution, symptoms: &mut Symptoms) -> Vec<Finding> {
+    let (inventory, plan) = (link.inventory, link.plan);
+    let is_shared = |symptom: &Symptom| symptom.absence(link) == Some(Absence::Unseen(Unseen::SharedLibrary));
+    let claimed = symptoms.claim(|symptom| {
+        is_shared(symptom) || symptom.absence(link) == Some(Absence::Unseen(Unseen::HostOnlyFile))
+    });
+    let mut files = grouped(claimed, |symptom| inventory[symptom.blamed_unit(link)].file);
+    let blamed: HashSet<FileId> = files.iter().map(|&(file, _)| file).collect();
+    let host_only =
+        link.link.images().filter(|image| plan.unseen[image.index()] == Some(Unseen::HostOnlyFile));
+    let unmissed = distinct(host_only.map(|image| inventory.file_of(image))).into_iter();
+    files.extend(unmissed.filter(|file| !blamed.contains(file)).map(|file| (file, Vec::new())));
+    if files.is_empty() {
+        return Vec::new();
+    }
+
+    let arg_of: foldhash::HashMap<FileId, usize> =
+        plan.host.inputs.iter().rev().map(|input| (input.file, input.arg)).collect();
+    let is_script = |file: FileId| matches!(inventory[file].kind, FileKind::Script(_));
+    let finds_script: foldhash::HashMap<usize, bool> =
+        plan.inputs.iter().map(|input| (input.arg, is_script(input.file))).collect();
+    let obstacle = |file: FileId, symptoms: &[Symptom]| {
+        let way = arg_of.get(&file).map(|arg| (link.command.args[*arg].meaning, finds_script.get(arg)));
+        match way {
+            _ if symptoms.iter().any(is_shared) => Obstacle::SharedLibrary,
+            _ if inventory.images_of(file).any(|image| link.is_misnamed(image)) => Obstacle::Misnamed,
+            Some((Meaning::Library, Some(false))) => Obstacle::Shadowed,
+            Some((Meaning::Library, None)) => Obstacle::NotSearched,
+            Some((Meaning::LongLibrary, _)) => Obstacle::LongOption,
+            _ => Obstacle::NotFollowed,
+        }
+    };
+    let groups =
+        grouped(files, |(file, symptoms)| (obstacle(*file, symptoms), symptoms.is_empty())).into_iter();
+    let finding = |((obstacle, _), files): ((Obstacle, bool), Vec<(FileId, Vec<Symptom>)>)| {
+        let ways = files.iter().map(|(file, _)| (*file, arg_of.get(file).copied())).collect();
+        Finding::of(&CODE, Unread(ways, obstacle), files.into_iter().flat_map(|file| file.1).collect())
+    };
+    groups.map(finding).collect()
+}
+
+impl Cause for Unread {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message {
+        let Self(ways, obstacle) = self;
+        let files: Vec<FileId> = ways.iter().map(|&(file, _)| file).collect();
+        let paths = link.paths(&files);
+        let units = distinct(finding.symptoms.iter().map(|symptom| symptom.blamed_unit(link)));
+        let mut message =
+            Message::new(format!("The device code in {paths} is not linked, and nothing needs it so far"));
+        if !units.is_empty() {
+            message = message.why(format!(
+                "{} the code, but the device link never reads {paths}.",
+                link.subject(&units, "has", "have")
+            ));
+        }
+        // The first file stands for the others.
+        let (file, arg) = ways[0];
+        let (path, raw_path) = (link.path(file), &link.inventory[file].path);
+        let words = arg.map(|arg| pasteable(&link.command.args[arg].words)).unwrap_or_default();
+        let reader = if link.plan.linker == DeviceLinker::HipDriver {
+            "the older HIP driver"
+        } else {
+            "the linker wrapper"
+        };
+        let by_path = format!("Name it by its path, {}.", pasteable([raw_path]));
+        let replace = |with: String| format!("Replace {words} with {}.", pasteable([with]));
+        let message = match obstacle {
+            Obstacle::SharedLibrary => {
+                return message
+                    .why("Device code cannot be linked from a shared library.")
+                    .fix(use_the_parts_of(&paths));
+            }
+            Obstacle::Misnamed => {
+                let ending = if link.inventory[file].is_archive() { ".a" } else { ".o" };
+                message
+                    .why("The older HIP driver tells objects and archives by their names.")
+                    .fix(format!("Give {path} a name that ends in `{ending}`."))
+            }
+            Obstacle::Shadowed => {
+                let other = link
+                    .plan
+                    .inputs
+                    .iter()
+                    .find(|input| Some(input.arg) == arg)
+                    .map(|input| link.path(input.file));
+                message
+                    .why(format!("{words} means {path} to the host linker, but {} to \
+                     {reader}.", other.unwrap_or_default()))
+                    .why("It prefers a shared library even after `-Bstatic`, and takes no device code from one.")
+                    .fix(replace(format!("-l:{}", file_name(raw_path))))
+            }
+            Obstacle::LongOption => message
+                .why(format!("Only the host linker takes {words} for a library."))
+                .fix(replace(format!("-l{}", arg.map_or("", |arg| link.command.args[arg].value())))),
+            Obstacle::NotSearched => {
+                message.why(format!("Only the host linker finds it through {words}.")).fix(by_path)
+            }
+            Obstacle::NotFollowed => message
+                .why(format!("The host linker reaches it through {words}, which {reader} does not follow."))
+                .fix(by_path),
+        };
+        message.fix(if files.len() > 1 { "Do the same for the others." } else { "" })
+    }
+}
+
+fn use_the_parts_of(files: &str) -> String {
+    format!("Link the objects or the static archive that {files} was made from.")
+}
+
+fn in_shared_library(_: &Resolution, symptoms: &mut Symptoms) -> Vec<Finding> {
+    let claimed = symptoms.claim_undefined(|whereabouts| whereabouts == Whereabouts::SharedLibrary);
+    claimed.into_iter().map(|(_, symptoms)| Finding::of(&CODE, InSharedLibrary, symptoms)).collect()
+}
+
+impl Cause for InSharedLibrary {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message {
+        let worst = finding.worst();
+        let units = distinct(worst.iter().filter_map(|symptom| symptom.host_definer));
+        let defines = format!("{} {}", link.subject(&units, "defines", "define"), link.them(worst));
+        Message::default()
+            .why(format!("{defines} for the host, but device code cannot be linked from a shared library."))
+            .why(who_needs(link, &worst[0]))
+            .fix(use_the_parts_of(&link.files(&units)))
+    }
+}

@@ -1,0 +1,244 @@
+//! `offload-format-mismatch`.
+
+use super::*;
+
+pub static CODE: Code = Code {
+    name: "offload-format-mismatch",
+    summary: "Device code is stored in a format that this link ignores",
+    cause: "Relocatable device code comes in three formats, and each link reads one. The linker wrapper \
+        reads offload binaries (OpenMP, and `--offload-new-driver`). The older HIP driver reads bundles. \
+        nvcc reads its own fatbins. Code in another format is dropped without a message. What follows is \
+        an undefined `__hip_gpubin_handle_*`, `__cudaRegisterLinkedBinary_*` or device function, or a \
+        program with no kernels.",
+    example: "clang++ -fgpu-rdc --offload-arch=gfx90a --no-offload-new-driver -c lib.hip\n\
+        clang++ -fgpu-rdc --offload-arch=gfx90a --offload-new-driver -c app.hip\n\
+        clang++ -fgpu-rdc --offload-arch=gfx90a --offload-new-driver --hip-link app.o lib.o",
+    fix: "Compile and link everything with one driver: pass `--offload-new-driver` to every step, or \
+        `--no-offload-new-driver` to every step.",
+    searches: &[(Turn::UnreadContainers, find)],
+};
+
+use crate::command::WrapperOption;
+use crate::model::{ContainerFormat, FileKind, ImageFormat, OffloadKind, UnitKind};
+use crate::resolve::known_names::is_nvcc_registration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Format {
+    OffloadBinary,
+    BundleInObject,
+    /// The whole file is a bundle, as the older HIP driver writes with `-flto`.
+    BareBundle,
+    Fatbin,
+    /// An image or an offload binary with no object around it.
+    Unwrapped,
+}
+
+#[derive(Debug)]
+struct Unread {
+    format: Format,
+    units: Vec<UnitId>,
+    /// Those that the host linker cannot read either.
+    rejected: Vec<UnitId>,
+}
+
+#[derive(Debug)]
+struct MixedSycl;
+
+fn format_of(link: &Resolution, image: ImageId) -> Format {
+    let is_bare = link.inventory[link.inventory[image].unit].kind == UnitKind::BareContainer;
+    match link.inventory.container_of(image).format {
+        ContainerFormat::Bundle { .. } if is_bare => Format::BareBundle,
+        ContainerFormat::Bundle { .. } | ContainerFormat::BundleSections => Format::BundleInObject,
+        ContainerFormat::OffloadBinary { .. } if !is_bare => Format::OffloadBinary,
+        ContainerFormat::Fatbin if !is_bare => Format::Fatbin,
+        _ => Format::Unwrapped,
+    }
+}
+
+fn format_behind(link: &Resolution, symptom: &Symptom) -> Option<Format> {
+    let format = symptom.culprit.map(|image| format_of(link, image));
+    match (symptom.error, symptom.absence(link)) {
+        (SymbolError::HostUndefined | SymbolError::Unloadable, _) => {
+            let is_nvcc = is_nvcc_registration(&link.inventory.names[symptom.name]);
+            format.or(Some(if is_nvcc { Format::Fatbin } else { Format::BundleInObject }))
+        }
+        (_, Some(Absence::Unseen(Unseen::ForeignContainer))) => format,
+        _ => None,
+    }
+}
+
+fn find(link: &Resolution, symptoms: &mut Symptoms) -> Vec<Finding> {
+    let claimed = symptoms.claim(|symptom| format_behind(link, symptom).is_some());
+    let mut groups = grouped(claimed, |symptom| format_behind(link, symptom));
+    let rejected = rejected_by_host_linker(link);
+    let formats = distinct(
+        groups.iter().map(|(format, _)| *format).chain(rejected.iter().map(|&(format, _)| Some(format))),
+    );
+    groups.extend(formats.into_iter().skip(groups.len()).map(|format| (format, Vec::new())));
+    let findings = groups.into_iter().filter_map(|(format, symptoms)| {
+        let format = format?;
+        let rejected: Vec<UnitId> =
+            rejected.iter().filter(|(own, _)| *own == format).map(|&(_, unit)| unit).collect();
+        let units = distinct(
+            symptoms.iter().map(|symptom| symptom.blamed_unit(link)).chain(rejected.iter().copied()),
+        );
+        let (images, least) = (
+            link.linkable_images_of(&units),
+            if rejected.is_empty() { Impact::None } else { Impact::LinkFails },
+        );
+        Some(Finding::of(&CODE, Unread { format, units, rejected }, symptoms).at_least(least).images(images))
+    });
+    findings.chain(sycl_beside_other_kinds(link)).collect()
+}
+
+/// The named files that are device code or a container from end to end. A wrapper hands every input
+/// on to the host linker, which knows no such format.
+fn rejected_by_host_linker(link: &Resolution) -> Vec<(Format, UnitId)> {
+    let inventory = link.inventory;
+    if !matches!(link.plan.linker, DeviceLinker::Wrapper | DeviceLinker::None) {
+        return Vec::new();
+    }
+    let runs_host_linker =
+        link.links_host() && link.is_whole_command() && !link.command.args.has(WrapperOption::DryRun);
+    let files = link.blind_spots.named.iter().map(|named| &inventory[named.file]);
+    let units = files.filter(|file| file.kind == FileKind::Single).flat_map(|file| file.unit_ids());
+    let bare =
+        units.filter(|&unit| matches!(inventory[unit].kind, UnitKind::BareContainer | UnitKind::BareImage));
+    let rejected = bare.filter_map(|unit| {
+        let image =
+            link.linkable_images(unit).next().filter(|&image| inventory[image].format != ImageFormat::Ptx)?;
+        (runs_host_linker || link.plan.unseen[image.index()].is_some())
+            .then(|| (format_of(link, image), unit))
+    });
+    distinct(rejected)
+}
+
+impl Cause for Unread {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message {
+        let Self { format, units, rejected } = self;
+        let (files, holds, it) =
+            (link.files(units), link.subject(units, "holds", "hold"), agree(units, "it", "them"));
+        let code = match link.unit_targets(units) {
+            targets if targets.is_empty() => "device code".into(),
+            targets => format!("{targets} code"),
+        };
+        let reader = match link.plan.linker {
+            DeviceLinker::None => "This command runs no device link",
+            DeviceLinker::Wrapper => "The linker wrapper reads only offload binaries",
+            DeviceLinker::HipDriver => "The older HIP driver reads only bundles",
+            DeviceLinker::Offlink => "This link does not read that format",
+        };
+        let is_host_side =
+            |symptom: &Symptom| matches!(symptom.error, SymbolError::HostUndefined | SymbolError::Unloadable);
+        let generated = |step: &str| match finding.symptoms.iter().any(is_host_side) {
+            true => format!("No library defines the missing host symbols; {step} generates them."),
+            false => String::new(),
+        };
+        let message =
+            Message::new(format!("the host linker cannot read {}", link.units(rejected.iter().copied())));
+        let is_mistyped =
+            link.linkable_images(units[0]).all(|image| !link.inventory.container_of(image).wrapper_reads);
+        match format {
+            Format::OffloadBinary if is_mistyped => message
+                .why(format!(
+                    "{holds} {code} in a section that has the name `.llvm.offloading` and not its \
+             type, so the wrapper passes it over."
+                ))
+                .fix(format!(
+                    "Rebuild {files}, embedding the code with `-Xclang -fembed-offload-object=FILE` \
+             rather than with objcopy or an assembler."
+                )),
+            Format::OffloadBinary => message
+                .why(format!("{holds} {code} in offload binaries, which need the linker wrapper."))
+                .why(format!("{reader}, and drops that code without a message."))
+                .fix(match link.plan.jobs.iter().any(|job| !job.inputs.is_empty()) {
+                    true => format!(
+                        "Rebuild {files} as HIP with `--no-offload-new-driver`, or build and link \
+                 everything with `--offload-new-driver`."
+                    ),
+                    false => format!(
+                        "Link with `--offload-new-driver`, or rebuild {files} as HIP with \
+                 `--no-offload-new-driver`."
+                    ),
+                }),
+            Format::BundleInObject if link.command.leaves_hip_driver_idle() => message
+                .why(format!(
+                    "{holds} {code} for the older HIP driver, which starts a device link only if the \
+             command names an object."
+                ))
+                .why(generated("that device link"))
+                .fix("Name at least one `.o` file on the command; an empty object will do."),
+            Format::BundleInObject => {
+                let line =
+                    ["clang++", "-fgpu-rdc", "--hip-link", "--no-offload-new-driver"].map(String::from);
+                let line = pasteable(line.into_iter().chain(link.flags_for_units(units)));
+                message
+                    .why(format!("{holds} {code} in bundles, from the older HIP driver with `-fgpu-rdc`."))
+                    .why(format!("{reader}."))
+                    .why(generated("that driver's device link"))
+                    .fix(format!(
+                        "Rebuild {files} with `--offload-new-driver`, or build everything with the \
+                 older driver and link with {line}."
+                    ))
+            }
+            Format::BareBundle => message
+                .why(format!(
+                    "{} not ELF but a bare offload bundle, as the older HIP driver writes for \
+             `-fgpu-rdc` with `-flto`.",
+                    link.subject(units, "is", "are")
+                ))
+                .why(match link.plan.linker {
+                    DeviceLinker::HipDriver | DeviceLinker::Offlink => "The fat binary symbols are not \
+                 generated for host bitcode in such a bundle."
+                        .into(),
+                    DeviceLinker::Wrapper | DeviceLinker::None => format!("{reader}."),
+                })
+                .fix(format!(
+                    "Rebuild {files} without `-flto` and link with the older driver, or use \
+             `--offload-new-driver` throughout and link with `-fuse-ld=lld`."
+                )),
+            Format::Fatbin => message
+                .why(format!(
+                    "{holds} relocatable {code} in NVIDIA's fatbins, from `nvcc -rdc=true` or \
+             Clang's older CUDA driver."
+                ))
+                .why(format!("{reader}."))
+                .why(generated("`nvcc -dlink`"))
+                .fix(format!(
+                    "Run `nvcc -dlink` on {it} and add its output to the link, or rebuild {files} \
+             with `clang++ -fgpu-rdc --offload-new-driver`."
+                )),
+            Format::Unwrapped => message.why(format!("{holds} {code} with no host object around it.")).fix(
+                "Package the code with `clang-offload-packager` if it is a bare image, and embed it in \
+             an object with `-Xclang -fembed-offload-object=FILE`.",
+            ),
+        }
+    }
+}
+
+fn sycl_beside_other_kinds(link: &Resolution) -> Option<Finding> {
+    let is_other = |kind: &OffloadKind| !matches!(kind, OffloadKind::Sycl | OffloadKind::None);
+    let is_mixed =
+        |&job: &usize| link.has_kind(job, OffloadKind::Sycl) && link.tables[job].kinds.iter().any(is_other);
+    let job =
+        link.jobs().find(is_mixed).filter(|_| link.llvm().is_some_and(|llvm| llvm.refuses_mixed_sycl))?;
+    Some(Finding::new(&CODE, Impact::LinkFails, MixedSycl).jobs([job]).images(link.images(job)))
+}
+
+impl Cause for MixedSycl {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message {
+        let images = finding.images.iter().copied();
+        let (sycl, others): (Vec<_>, Vec<_>) =
+            images.partition(|&image| link.inventory[image].kind == OffloadKind::Sycl);
+        let (holds, does) = (
+            link.subject(&link.owners(sycl), "holds", "hold"),
+            link.subject(&link.owners(others), "does", "do"),
+        );
+        Message::new(format!(
+            "the {} job mixes SYCL with another offload kind",
+            link.targets([finding.jobs[0]])
+        ))
+        .why(format!("{holds} SYCL code, and {does} not."))
+        .fix("Link the SYCL objects into a shared library of their own.")
+    }
+}

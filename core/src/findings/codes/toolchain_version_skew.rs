@@ -1,0 +1,254 @@
+//! `toolchain-version-skew`.
+
+use super::*;
+
+pub static CODE: Code = Code {
+    name: "toolchain-version-skew",
+    summary: "An object comes from an LLVM release that this link misreads",
+    cause: "Offload objects are tied to the release that made them. An older LLVM may not read newer \
+        bitcode. LLVM 21 renumbered the offload kinds, so HIP objects do not cross that line in either \
+        direction. The table of kernels changed its layout in LLVM 20 and its section in LLVM 21, and \
+        kernels in a table that the link does not know are never registered. Releases up to 22 read only \
+        version 1 of the offload binary.",
+    example: "clang++-19 -fgpu-rdc --offload-new-driver --offload-arch=gfx90a -c lib.hip\n\
+        clang++-22 -fgpu-rdc --offload-new-driver --offload-arch=gfx90a --hip-link lib.o",
+    fix: "Rebuild the object with the release that links, or link with the release that built it.",
+    searches: &[(Turn::Inspect, find)],
+};
+
+use crate::model::{ContainerFormat, ImageFormat};
+use crate::plan::{Membership, Stop};
+use crate::resolve::live_entries;
+use crate::toolchain::{EntryTable, Llvm, Release};
+
+#[derive(Debug)]
+enum Skewed {
+    /// The ways in which inputs from one side of the linking release differ from it, worst first.
+    Inputs(Vec<Skew>),
+    /// The `offlink` rules do not say which LLVM runs, but any one registers a single layout.
+    MixedTables(Vec<Table>),
+    Features,
+}
+
+#[derive(Debug)]
+struct Skew {
+    difference: Difference,
+    impact: Impact,
+    is_newer: bool,
+    images: Vec<ImageId>,
+}
+
+#[derive(Debug)]
+enum Difference {
+    ContainerVersion(u32),
+    /// With an attribute kind that the linker does not know, if there is one.
+    Bitcode(Option<u8>),
+    HipKind,
+    Table(EntryTable),
+}
+
+/// The linked units that have entries in one layout.
+#[derive(Debug)]
+struct Table {
+    layout: EntryTable,
+    units: Vec<UnitId>,
+    impact: Impact,
+}
+
+fn find(link: &Resolution, _: &mut Symptoms) -> Vec<Finding> {
+    let Some(llvm) = link.llvm() else { return mixed_tables(link).into_iter().collect() };
+    let other_tables =
+        tables(link).into_iter().filter(|table| table.layout != llvm.entry_table).map(|table| Skew {
+            difference: Difference::Table(table.layout),
+            impact: table.impact,
+            is_newer: table.layout > llvm.entry_table,
+            images: link.linkable_images_of(&table.units),
+        });
+    let skews =
+        container(link).into_iter().chain([bitcode(link, llvm), hip_kind(link, llvm)]).chain(other_tables);
+    let mut skews: Vec<Skew> = skews.filter(|skew| !skew.images.is_empty()).collect();
+    skews.sort_by_key(|skew| skew.impact);
+    let finding = |(_, skews): (bool, Vec<Skew>)| {
+        let images: Vec<ImageId> = skews.iter().flat_map(|skew| &skew.images).copied().collect();
+        let finding = Finding::new(&CODE, skews[0].impact, Skewed::Inputs(skews));
+        finding.jobs(images.iter().flat_map(|&image| link.plan.jobs_of(image))).images(images)
+    };
+    grouped(skews, |skew| skew.is_newer).into_iter().map(finding).chain(lost_features(link, llvm)).collect()
+}
+
+fn container(link: &Resolution) -> Option<Skew> {
+    let too_new = |stop: &Stop| if let Stop::ContainerTooNew(image) = *stop { Some(image) } else { None };
+    let images: Vec<ImageId> = link.plan.stops.iter().filter_map(too_new).collect();
+    let ContainerFormat::OffloadBinary { version } = link.inventory.container_of(*images.first()?).format
+    else {
+        return None;
+    };
+    Some(Skew {
+        difference: Difference::ContainerVersion(version),
+        impact: Impact::LinkFails,
+        is_newer: true,
+        images,
+    })
+}
+
+/// The bitcode of a later release that the wrapper has to read: what it links, and the members that
+/// it searches for symbols.
+pub fn newer_bitcode(link: &PlannedLink) -> Vec<ImageId> {
+    let Some(llvm) = link.llvm() else { return Vec::new() };
+    let is_read = |image: ImageId| {
+        let mut memberships = link.plan.jobs.iter().map(|job| job.memberships[image.index()]);
+        link.plan.unseen[image.index()].is_none()
+            && memberships
+                .any(|it| matches!(it, Membership::Joined(_) | Membership::Excluded(Exclusion::NotNeeded)))
+    };
+    let is_newer = |image: ImageId| {
+        Release::of_bitcode(&link.inventory[image]).is_some_and(|own| llvm.is_older_than(own))
+    };
+    link.link.images().filter(|&image| is_newer(image) && is_read(image)).collect()
+}
+
+fn bitcode(link: &Resolution, llvm: &Llvm) -> Skew {
+    let images = newer_bitcode(link);
+    let newest = images.iter().filter_map(|&image| link.inventory[image].facts.newest_attribute).max();
+    let unknown = newest.filter(|&kind| kind > llvm.last_attribute);
+    let impact = if unknown.is_some() { Impact::LinkFails } else { Impact::LinkMayFail };
+    Skew { difference: Difference::Bitcode(unknown), impact, is_newer: true, images }
+}
+
+fn hip_kind(link: &Resolution, llvm: &Llvm) -> Skew {
+    let images = link.jobs().flat_map(|job| link.images(job));
+    let images = distinct(images.filter(|&image| llvm.misreads_kind_of(&link.inventory[image])));
+    let impact = if llvm.has_kind_bits() { Impact::LinkFails } else { Impact::ProgramBreaks };
+    Skew { difference: Difference::HipKind, impact, is_newer: !llvm.has_kind_bits(), images }
+}
+
+fn tables(link: &Resolution) -> Vec<Table> {
+    let linked = link.host_objects().filter(|(id, unit)| {
+        !unit.host.entries.is_empty()
+            && link.registers_code()
+            && link.linkable_images(*id).any(|image| link.is_joined(image))
+    });
+    let entries = linked.flat_map(|(id, unit)| {
+        live_entries(link.inventory, unit).filter_map(move |entry| {
+            Some((EntryTable::of(unit.host.sections.get(entry.section as usize)?), id, entry.size == 0))
+        })
+    });
+    let table = |(layout, entries): (EntryTable, Vec<(EntryTable, UnitId, bool)>)| {
+        let has_kernel = entries.iter().any(|entry| entry.2);
+        let impact = if has_kernel { Impact::ProgramBreaks } else { Impact::ProgramMayBreak };
+        Table { layout, units: distinct(entries.iter().map(|entry| entry.1)), impact }
+    };
+    grouped(entries, |&(layout, ..)| layout).into_iter().map(table).collect()
+}
+
+fn mixed_tables(link: &Resolution) -> Option<Finding> {
+    let mut tables = (link.plan.linker == DeviceLinker::Offlink).then(|| tables(link))?;
+    tables.sort_by_key(|table| table.layout);
+    let (_, older) = tables.split_last()?;
+    let impact = older.iter().map(|table| table.impact).min()?;
+    let images: Vec<ImageId> = older.iter().flat_map(|table| link.linkable_images_of(&table.units)).collect();
+    Some(Finding::new(&CODE, impact, Skewed::MixedTables(tables)).images(images))
+}
+
+fn lost_features(link: &Resolution, llvm: &Llvm) -> Option<Finding> {
+    let has_bitcode =
+        |job: usize| link.images(job).any(|image| link.inventory[image].format == ImageFormat::Bitcode);
+    let loses =
+        |&job: &usize| !llvm.compiles_features && link.plan.jobs[job].arch.contains(':') && has_bitcode(job);
+    let jobs: Vec<usize> = link.jobs().filter(loses).collect();
+    (!jobs.is_empty()).then(|| Finding::new(&CODE, Impact::LinkMayFail, Skewed::Features).jobs(jobs))
+}
+
+impl Skew {
+    fn explain(&self, link: &PlannedLink, linker: &str, message: Message) -> Message {
+        let units = link.owners(self.images.iter().copied());
+        let subject = |one, several| link.subject(&units, one, several);
+        match self.difference {
+            Difference::ContainerVersion(version) => {
+                let known = link.wrapper().map_or(1, |wrapper| wrapper.container_version);
+                message.why(format!(
+                    "The offload binaries have version {version}, and this wrapper reads \
+                 up to version {known}."
+                ))
+            }
+            Difference::Bitcode(unknown) => {
+                let releases = distinct(
+                    self.images
+                        .iter()
+                        .filter_map(|&image| Some(Release::of_image(&link.inventory[image])?.to_string())),
+                );
+                let outcome = match unknown {
+                    Some(kind) => format!("stops at with `Unknown attribute kind ({kind})`"),
+                    None => "reads only as long as it uses nothing new".into(),
+                };
+                let producers = few(releases, |release| format!("LLVM {release}"));
+                message.why(format!(
+                    "{} {producers} bitcode, which {linker} {outcome}.",
+                    subject("holds", "hold")
+                ))
+            }
+            Difference::HipKind if self.is_newer => message
+                .why(format!("{} marked as HIP in the numbering of LLVM 21 and later.", subject("is", "are")))
+                .why("This wrapper links such code and then discards it."),
+            Difference::HipKind => message
+                .why(format!(
+                    "{} marked as HIP in the numbering of LLVM 20 and earlier.",
+                    subject("is", "are")
+                ))
+                .why(
+                    "This wrapper takes it for OpenMP and CUDA, and runs NVIDIA's `fatbinary` on it; \
+                 installing CUDA will not help.",
+                ),
+            Difference::Table(layout) => message.why(format!(
+                "{} kernels and variables in the table of {}, so this link does not register them.",
+                subject("lists", "list"),
+                layout.releases()
+            )),
+        }
+    }
+}
+
+impl Cause for Skewed {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message {
+        let linker = link.llvm().map(Llvm::to_string).unwrap_or_default();
+        let units = link.owners(finding.images.iter().copied());
+        match self {
+            Self::Inputs(skews) => {
+                let (an_age, age) =
+                    if skews[0].is_newer { ("a later", "later") } else { ("an earlier", "earlier") };
+                let comes = link.subject(&units, "comes", "come");
+                let message = Message::new(format!(
+                    "{comes} from {an_age} release than {linker}, which runs this link"
+                ))
+                .fix(format!(
+                    "Rebuild {} with {linker}, or build and link everything with the {age} release.",
+                    link.files(&units)
+                ));
+                skews.iter().fold(message, |message, skew| skew.explain(link, &linker, message))
+            }
+            Self::MixedTables(tables) => {
+                let newest = tables[tables.len() - 1].layout.releases();
+                let message = Message::new(
+                    "its objects list their kernels in different tables, and a link registers only one",
+                )
+                .fix(format!(
+                    "Rebuild {} with the release that built the rest, {newest}.",
+                    link.files(&units)
+                ));
+                tables.iter().fold(message, |message, table| {
+                    message.why(format!(
+                        "{} from {}.",
+                        link.subject(&table.units, "comes", "come"),
+                        table.layout.releases()
+                    ))
+                })
+            }
+            Self::Features => Message::new(format!(
+                "{linker} does not handle the features of {}",
+                link.targets(finding.jobs.iter().copied())
+            ))
+            .why("Its wrapper reports that a function's setting does not match the module's.")
+            .fix("Link with LLVM 19 or later, or build for the processor with no features."),
+        }
+    }
+}

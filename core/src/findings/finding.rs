@@ -1,0 +1,184 @@
+//! A finding: one cause, what it leads to, and what it involves. It gets words only when it is shown.
+
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+
+use super::Code;
+use super::symptoms::{SymbolError, Symptom};
+use super::wording::Message;
+use crate::model::{ImageId, Name};
+use crate::plan::PlannedLink;
+use crate::resolve::Certainty;
+
+/// How bad a finding is, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The link will fail or the program will be broken.
+    Error,
+    /// Something may be wrong, and the inputs cannot settle it.
+    Warning,
+    /// Worth knowing about a link that works.
+    Note,
+}
+
+impl Severity {
+    /// The word that JSON and the terminal use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+/// What a cause leads to, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Impact {
+    LinkFails,
+    ProgramBreaks,
+    /// A file is damaged, and there is no link to say more about.
+    Unreadable,
+    LinkMayFail,
+    ProgramMayBreak,
+    /// The program works, and may not be the one that was meant.
+    Surprise,
+    None,
+}
+
+impl Impact {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::LinkFails | Self::ProgramBreaks | Self::Unreadable => Severity::Error,
+            Self::LinkMayFail | Self::ProgramMayBreak | Self::Surprise => Severity::Warning,
+            Self::None => Severity::Note,
+        }
+    }
+
+    pub fn is_undecided(self) -> bool {
+        matches!(self, Self::LinkMayFail | Self::ProgramMayBreak)
+    }
+
+    pub fn stops_link(self) -> bool {
+        matches!(self, Self::LinkFails | Self::LinkMayFail)
+    }
+
+    /// The same, where it rests on a guess.
+    pub fn doubted(self) -> Self {
+        match self {
+            Self::LinkFails => Self::LinkMayFail,
+            Self::ProgramBreaks => Self::ProgramMayBreak,
+            other => other,
+        }
+    }
+
+    pub(super) fn of(symptom: &Symptom) -> Self {
+        let stops_link = !matches!(symptom.error, SymbolError::Absent | SymbolError::Unloadable);
+        let impact = if stops_link { Self::LinkFails } else { Self::ProgramBreaks };
+        match symptom.certainty {
+            Certainty::Certain => impact,
+            Certainty::Possible => impact.doubted(),
+            Certainty::Harmless => Self::None,
+        }
+    }
+}
+
+/// The facts of one way in which a code comes about.
+pub trait Cause: Debug + Send + Sync + 'static {
+    fn words(&self, link: &PlannedLink, finding: &Finding) -> Message;
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub code: &'static Code,
+    pub impact: Impact,
+    pub images: Vec<ImageId>,
+    pub jobs: Vec<usize>,
+    pub symbols: Vec<Name>,
+    /// Whether it is about a file alone, so that no option could change it.
+    pub is_about_file: bool,
+    /// Whether it would be an error, if what it rests on were no guess.
+    pub is_doubted: bool,
+    pub(super) cause: Box<dyn Cause>,
+    /// Worst first.
+    pub(super) symptoms: Vec<Symptom>,
+    /// Whether the cause is worse than its symptoms, and so makes the headline.
+    pub(super) leads_with_cause: bool,
+}
+
+impl Finding {
+    pub(super) fn new(code: &'static Code, impact: Impact, cause: impl Cause) -> Self {
+        Self::of(code, cause, Vec::new()).at_least(impact)
+    }
+
+    /// A finding that is as bad as the worst of its symptoms.
+    pub(super) fn of(code: &'static Code, cause: impl Cause, mut symptoms: Vec<Symptom>) -> Self {
+        symptoms.sort_by_key(|symptom| (Impact::of(symptom), symptom.error));
+        Self {
+            code,
+            impact: symptoms.first().map_or(Impact::None, Impact::of),
+            images: symptoms
+                .iter()
+                .flat_map(|symptom| symptom.images.iter().chain(&symptom.culprit))
+                .copied()
+                .collect(),
+            jobs: symptoms.iter().filter_map(|symptom| symptom.job).collect(),
+            symbols: symptoms.iter().map(|symptom| symptom.name).collect(),
+            is_about_file: false,
+            is_doubted: false,
+            cause: Box::new(cause),
+            leads_with_cause: symptoms.is_empty(),
+            symptoms,
+        }
+    }
+
+    pub(super) fn at_least(self, impact: Impact) -> Self {
+        if impact < self.impact { self.exactly(impact) } else { self }
+    }
+
+    /// Has this impact, whatever the symptoms say.
+    pub(super) fn exactly(self, impact: Impact) -> Self {
+        Self { impact, leads_with_cause: true, ..self }
+    }
+
+    pub(super) fn about_file(self) -> Self {
+        Self { is_about_file: true, ..self }
+    }
+
+    pub(super) fn images(mut self, images: impl IntoIterator<Item = ImageId>) -> Self {
+        self.images.extend(images);
+        self
+    }
+
+    pub(super) fn jobs(mut self, jobs: impl IntoIterator<Item = usize>) -> Self {
+        self.jobs.extend(jobs);
+        self
+    }
+
+    pub(super) fn symbols(mut self, symbols: impl IntoIterator<Item = Name>) -> Self {
+        self.symbols.extend(symbols);
+        self
+    }
+
+    /// The symptoms that are like the worst.
+    pub(super) fn worst(&self) -> &[Symptom] {
+        let likeness = |symptom: &Symptom| (symptom.error, symptom.certainty);
+        self.symptoms.chunk_by(|a, b| likeness(a) == likeness(b)).next().unwrap_or_default()
+    }
+
+    /// Its facts, for a test or a bug hunt.
+    pub fn cause(&self) -> &dyn Debug {
+        &*self.cause
+    }
+
+    pub fn doubt(&mut self) {
+        self.is_doubted |= self.impact != self.impact.doubted();
+        self.impact = self.impact.doubted();
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.impact.severity()
+    }
+}

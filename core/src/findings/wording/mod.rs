@@ -1,0 +1,94 @@
+//! Findings in words. Backticks mark code, and no sentence is ever searched or split again.
+
+mod near_miss;
+mod phrases;
+mod symptoms;
+
+pub use near_miss::near_miss;
+pub use phrases::{few, pasteable, target_flags};
+pub use symptoms::{who_needs, who_registers};
+
+use super::{Code, Finding, Impact, Severity};
+use crate::model::{ImageId, Inventory};
+use crate::plan::PlannedLink;
+
+/// What a cause has to say.
+#[derive(Default)]
+pub struct Message {
+    /// A clause for the headline, where the symptoms do not make it.
+    what: String,
+    why: Vec<String>,
+    fix: Vec<String>,
+}
+
+impl Message {
+    pub fn new(what: impl Into<String>) -> Self {
+        Self { what: what.into(), ..Self::default() }
+    }
+
+    /// Adds a sentence, or nothing for empty text.
+    pub fn why(mut self, sentence: impl Into<String>) -> Self {
+        self.why.extend(Some(sentence.into()).filter(|text| !text.is_empty()));
+        self
+    }
+
+    pub fn fix(mut self, sentence: impl Into<String>) -> Self {
+        self.fix.extend(Some(sentence.into()).filter(|text| !text.is_empty()));
+        self
+    }
+
+    pub(super) fn about(self, finding: &Finding, inventory: &Inventory) -> Diagnostic {
+        let lead_in = match finding.impact {
+            Impact::LinkFails => "The link fails: ",
+            Impact::ProgramBreaks => "The program breaks: ",
+            Impact::LinkMayFail => "The link may fail: ",
+            Impact::ProgramMayBreak => "The program may break: ",
+            Impact::Unreadable | Impact::Surprise | Impact::None => "",
+        };
+        Diagnostic {
+            code: finding.code,
+            severity: finding.severity(),
+            impact: finding.impact,
+            headline: format!("{lead_in}{}", self.what),
+            why: self.why,
+            fix: self.fix,
+            images: finding.images.clone(),
+            jobs: finding.jobs.clone(),
+            symbols: finding.symbols.iter().map(|&name| inventory.names[name].into()).collect(),
+        }
+    }
+}
+
+/// A finding as it is shown.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub code: &'static Code,
+    pub severity: Severity,
+    pub impact: Impact,
+    /// What happens, with no full stop.
+    pub headline: String,
+    /// Sentences.
+    pub why: Vec<String>,
+    pub fix: Vec<String>,
+    pub images: Vec<ImageId>,
+    pub jobs: Vec<usize>,
+    /// As the linker spells them, however long.
+    pub symbols: Vec<String>,
+}
+
+impl Diagnostic {
+    /// The headline and the reasons as one paragraph.
+    pub fn message(&self) -> String {
+        self.why.iter().fold(format!("{}.", self.headline), |text, sentence| text + " " + sentence)
+    }
+}
+
+impl Finding {
+    pub fn diagnostic(&self, link: &PlannedLink) -> Diagnostic {
+        let mut message = self.cause.words(link, self);
+        if !self.leads_with_cause {
+            message.what = symptoms::describe(link, self.worst());
+        }
+        message.about(self, link.inventory)
+    }
+}

@@ -1,0 +1,150 @@
+//! The pieces that messages are made of. A list names a few items and counts the rest, so that a
+//! message stays short in a link of any size.
+
+use crate::findings::symptoms::Symptom;
+use crate::plan::PlannedLink;
+use crate::resolve::known_names::target_region;
+use crate::target::is_wildcard;
+use crate::text::quoted_name;
+use crate::text::without_markup;
+use crate::text::{agree, distinct};
+
+use crate::model::Name;
+use crate::model::{FileId, ImageId, UnitId};
+use crate::target::Family;
+use crate::target::target_label;
+use crate::text::{and_list, demangle, shell_line};
+
+const MOST_NAMED: usize = 4;
+const MOST_TARGETS: usize = 12;
+
+/// `a, b, c, d and 7 more`. Only the items that are shown are spelled.
+pub fn few<T>(items: impl IntoIterator<Item = T>, spell: impl Fn(T) -> String) -> String {
+    let spelled = items.into_iter().enumerate();
+    and_list(
+        spelled.map(|(index, item)| if index < MOST_NAMED { spell(item) } else { String::new() }),
+        MOST_NAMED,
+    )
+}
+
+/// Flags or a command to paste into a shell.
+pub fn pasteable<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    format!("`{}`", without_markup(&shell_line(words)))
+}
+
+/// The compiler flags that build for these pairs of triple and target ID.
+pub fn target_flags<'a>(targets: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
+    let is_named_by_arch =
+        |&(triple, arch): &(&str, &str)| Family::of(triple) != Family::Cpu && !is_wildcard(arch);
+    let (by_arch, by_triple): (Vec<_>, Vec<_>) = targets.into_iter().partition(is_named_by_arch);
+    let archs = distinct(by_arch.into_iter().map(|(_, arch)| arch));
+    let triples = distinct(by_triple.into_iter().map(|(triple, _)| triple));
+    let lists = [("--offload-arch", archs), ("-fopenmp-targets", triples)].into_iter();
+    lists
+        .filter(|(_, list)| !list.is_empty())
+        .map(|(flag, list)| format!("{flag}={}", list.join(",")))
+        .collect()
+}
+
+impl PlannedLink<'_> {
+    pub fn symbol(&self, name: Name) -> String {
+        let spelling = &self.inventory.names[name];
+        match target_region(spelling) {
+            Some((function, line)) => {
+                format!("the target region at line {line} in `{}`", quoted_name(&demangle(function)))
+            }
+            None => format!("`{}`", quoted_name(&demangle(spelling))),
+        }
+    }
+
+    pub fn symbols(&self, names: impl IntoIterator<Item = Name>) -> String {
+        few(distinct(names), |name| self.symbol(name))
+    }
+
+    pub fn units(&self, units: impl IntoIterator<Item = UnitId>) -> String {
+        few(distinct(units), |unit| self.unit(unit))
+    }
+
+    /// `a.o is` or `a.o and b.o are`.
+    pub fn subject(&self, units: &[UnitId], one: &str, several: &str) -> String {
+        format!("{} {}", self.units(units.iter().copied()), agree(units, one, several))
+    }
+
+    pub fn unit(&self, unit: UnitId) -> String {
+        quoted_name(&self.inventory.unit_label(unit))
+    }
+
+    /// The unit that holds an image.
+    pub fn owner(&self, image: ImageId) -> String {
+        self.unit(self.inventory[image].unit)
+    }
+
+    pub fn path(&self, file: FileId) -> String {
+        quoted_name(&self.inventory[file].path)
+    }
+
+    pub fn paths(&self, files: &[FileId]) -> String {
+        few(files, |&file| self.path(file))
+    }
+
+    /// `it` or `them`, for the names of some symptoms.
+    pub(in crate::findings) fn them(&self, symptoms: &[Symptom]) -> &'static str {
+        if symptoms.iter().all(|symptom| symptom.name == symptoms[0].name) { "it" } else { "them" }
+    }
+
+    pub fn files_of(&self, units: &[UnitId]) -> Vec<FileId> {
+        distinct(units.iter().map(|&unit| self.inventory[unit].file))
+    }
+
+    /// The files that hold these units, which are what gets rebuilt.
+    pub fn files(&self, units: &[UnitId]) -> String {
+        self.paths(&self.files_of(units))
+    }
+
+    /// The targets of these jobs.
+    pub fn targets(&self, jobs: impl IntoIterator<Item = usize>) -> String {
+        let jobs = jobs.into_iter().map(|job| &self.plan.jobs[job]);
+        and_list(
+            distinct(jobs.map(|job| target_label(&job.triple, &job.arch))).into_iter().map(quoted_name),
+            MOST_TARGETS,
+        )
+    }
+
+    pub fn image_targets(&self, images: impl IntoIterator<Item = ImageId>) -> String {
+        let images = images.into_iter().map(|image| &self.inventory[image]);
+        and_list(
+            distinct(images.map(|image| target_label(&image.triple, &image.arch)))
+                .into_iter()
+                .map(quoted_name),
+            MOST_TARGETS,
+        )
+    }
+
+    /// The targets that these units have linkable code for.
+    pub fn unit_targets(&self, units: &[UnitId]) -> String {
+        self.image_targets(units.iter().flat_map(|&unit| self.linkable_images(unit)))
+    }
+
+    /// The flags that build for every job.
+    pub fn flags_for_jobs(&self) -> String {
+        pasteable(target_flags(self.plan.jobs.iter().map(|job| (job.triple.as_str(), job.arch.as_str()))))
+    }
+
+    /// The flags that name the targets of these units.
+    pub fn flags_for_units(&self, units: &[UnitId]) -> Vec<String> {
+        let images =
+            units.iter().flat_map(|&unit| self.linkable_images(unit)).map(|image| &self.inventory[image]);
+        target_flags(images.map(|image| (image.triple.as_str(), image.arch.as_str())))
+    }
+
+    /// The words that make the link take all of some archives, as this program spells them.
+    pub fn whole_archives(&self, files: &[FileId]) -> String {
+        let via = if self.command.is_driver() { "-Wl," } else { "" };
+        let (on, off) = (format!("{via}--whole-archive"), format!("{via}--no-whole-archive"));
+        if files.len() > MOST_NAMED {
+            return format!("`{on}` before them and `{off}` after");
+        }
+        let paths = files.iter().map(|&file| &self.inventory[file].path);
+        pasteable([&on].into_iter().chain(paths).chain([&off]))
+    }
+}

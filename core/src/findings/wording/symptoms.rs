@@ -1,0 +1,71 @@
+//! Symptoms in words.
+
+use crate::findings::symptoms::{DeviceUse, SymbolError, Symptom};
+use crate::model::Name;
+use crate::model::UnitId;
+use crate::plan::PlannedLink;
+use crate::resolve::Certainty;
+use crate::resolve::known_names::is_unit_id;
+use crate::text::agree;
+use crate::text::distinct;
+
+/// A clause for symptoms of one error and one certainty.
+pub fn describe(link: &PlannedLink, alike: &[Symptom]) -> String {
+    let mut names = distinct(alike.iter().map(|symptom| symptom.name));
+    // The compiler's own symbols say less than the user's.
+    let is_users = |name: &Name| !is_unit_id(&link.inventory.names[*name]);
+    if names.iter().any(is_users) {
+        names.retain(is_users);
+    }
+    let (symbols, is) = (link.symbols(names.iter().copied()), agree(&names, "is", "are"));
+    let targets = link.targets(alike.iter().filter_map(|symptom| symptom.job));
+    match (alike[0].error, alike[0].certainty) {
+        (SymbolError::Undefined, Certainty::Harmless) => {
+            format!("{symbols} {is} undefined for {targets}, which should not stop the link")
+        }
+        (SymbolError::Undefined, _) => format!("{symbols} {is} undefined for {targets}"),
+        (SymbolError::Duplicate, _) => format!("{symbols} {is} defined twice for {targets}"),
+        (SymbolError::HostUndefined, _) => format!("{symbols} {is} undefined in the host link"),
+        (SymbolError::Unloadable, _) => format!("{symbols} {is} still undefined when the library is loaded"),
+        (SymbolError::Absent, _) if targets.is_empty() => format!("it has no device code for {symbols}"),
+        (SymbolError::Absent, _) => format!("on {targets} it has no device code for {symbols}"),
+    }
+}
+
+/// A sentence on what refers to an undefined symbol, and how sure it is that this matters.
+pub fn who_needs(link: &PlannedLink, symptom: &Symptom) -> String {
+    let (symbol, unit) = (link.symbol(symptom.name), link.unit(symptom.unit));
+    let user = match symptom.caller {
+        _ if symptom.is_only_listed() => {
+            return format!(
+                "Host code in {} names {symbol}.",
+                link.units(link.owners(symptom.listed_by.iter().copied()))
+            );
+        }
+        Some((image, caller)) => {
+            format!("{} in {}", link.symbol(caller), link.owner(image))
+        }
+        None => format!("Device code in {unit}"),
+    };
+    match symptom.certainty {
+        Certainty::Certain => format!("{user} uses {symbol}."),
+        Certainty::Possible => format!(
+            "{user} uses {symbol}, which matters unless that use is optimised away or the toolchain adds \
+             a definition."
+        ),
+        Certainty::Harmless if symptom.device_use == DeviceUse::Dead => {
+            format!("{user} uses {symbol}, but no kernel or exported symbol leads there.")
+        }
+        Certainty::Harmless => format!("{user} refers to {symbol}."),
+    }
+}
+
+/// `The host link takes a.o, which registers it`.
+pub fn who_registers(link: &PlannedLink, symptoms: &[Symptom], units: &[UnitId]) -> String {
+    let registers = agree(units, "registers", "register");
+    format!(
+        "The host link takes {}, which {registers} {}",
+        link.units(units.iter().copied()),
+        link.them(symptoms)
+    )
+}

@@ -1,0 +1,109 @@
+// Each name is listed, so that whatever no front end or test uses is reported as dead code.
+
+pub mod text {
+    pub use crate::text::{
+        Span, and_list, byte_size, count, decode, decode_words, demangle, directory_of, file_name,
+        from_os_bytes, join_path, printable, quoted_name, shell_line, shell_word, spans, to_os_bytes,
+    };
+}
+
+pub mod target {
+    pub use crate::target::{Family, Mismatch, TargetId, architecture, target_label};
+
+    // For tests.
+    pub use crate::target::{Feature, Processor, Sm, default_wavefront_size};
+}
+
+pub mod model {
+    pub use crate::model::{
+        Binding, ContainerFormat, Definition, Depth, FileId, FileKind, Image, ImageFormat, ImageId,
+        Inventory, Kernel, OffloadKind, Stage, Symbol, SymbolKind, UnitId, UnitKind,
+    };
+}
+
+pub mod toolchain {
+    pub use crate::toolchain::{Checked, Release, Toolchain};
+}
+
+pub mod formats {
+    pub use crate::formats::Source;
+
+    pub mod offload_binary {
+        pub use crate::formats::offload_binary::header;
+    }
+}
+
+pub mod load {
+    pub use crate::load::{DroppedFiles, Loader, Payloads, deepen, record_damage};
+}
+
+pub mod command {
+    pub use crate::command::{
+        Arg, Command, CommandError, DeviceStep, Dialect, DriverOption, Meaning, Program, Reach,
+        WrapperOption, is_shared_library_name,
+    };
+
+    // For tests.
+    pub use crate::command::Takes;
+}
+
+pub mod build {
+    pub use crate::build::{command_in_file, command_in_text, command_in_words};
+}
+
+pub mod plan {
+    pub use crate::plan::{Exclusion, Job, Link, Membership, Plan, Rules, Unseen, is_system_library};
+
+    // For tests.
+    pub use crate::plan::{Admission, DeviceLinker, Narrowing, Origin, Paths};
+}
+
+pub mod resolve {
+
+    pub mod system_names {
+        // For tests.
+        pub use crate::resolve::system_names::may_define;
+    }
+}
+
+pub mod runtime {
+    pub use crate::runtime::{Gpu, GpuChoice, by_target, image_label};
+}
+
+pub mod findings {
+    pub use crate::findings::{CODES, Code, Diagnostic, Severity, damage_diagnostics};
+
+    // For tests.
+    pub use crate::findings::{Finding, Impact};
+}
+
+pub mod analysis {
+    pub use crate::analysis::{Analysis, Comparison, Doubt, JobDifference, Topic, read_details};
+
+    pub mod contents {
+        pub use crate::analysis::contents::{
+            KernelRow, Options, describe_file, extraction_name, is_for_target, is_readable, kernel_matrix,
+            resources,
+        };
+    }
+}
+
+pub mod steps {
+    pub use crate::steps::{
+        Conversion, FatbinSymbols, Obstacle, RUNTIMES, Steps, for_ptxas, processor, without_entries,
+    };
+}
+
+pub mod report {
+    pub use crate::report::{
+        diagnostics::diagnostics, dot::dot, from_analysis::report_of, listing_json::Listing,
+        listing_terminal::listing_text, markdown::markdown, markdown::topics_markdown, terminal::text,
+        terminal::topics_text,
+    };
+}
+
+pub mod share {
+    pub use crate::share::{
+        Advice, Contents, REPORT_ELEMENT, SINGLE_HTML, SavedReport, advice, parts_of, single_html,
+    };
+}

@@ -1,0 +1,152 @@
+//! Follows a command to its files once, for every rule set, so that planning needs no file system.
+
+use crate::load::Resolver;
+use crate::model::Depth;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::discovery::Search;
+use super::search_path::Files;
+use super::{Link, Paths};
+use crate::command::{Command, Meaning, WrapperOption};
+use crate::load::{DroppedFiles, Loader};
+use crate::model::{FileId, Inventory};
+use crate::text::distinct;
+use crate::toolchain::{RuleSet, Toolchain};
+
+/// Asks for each path and each folder once, and keeps the answers.
+struct Recorder<'a> {
+    files: &'a mut dyn Files,
+    found: BTreeMap<String, FileId>,
+    absent: HashSet<String>,
+    listings: HashMap<String, Option<Arc<[String]>>>,
+}
+
+impl Files for Recorder<'_> {
+    fn find(&mut self, path: &str) -> Option<FileId> {
+        let known = self.found.get(path).copied();
+        if known.is_some() || self.absent.contains(path) {
+            return known;
+        }
+        let found = self.files.find(path);
+        match found {
+            Some(file) => _ = self.found.insert(path.into(), file),
+            None => _ = self.absent.insert(path.into()),
+        }
+        found
+    }
+
+    fn list(&mut self, folder: &str) -> Option<Arc<[String]>> {
+        self.listings.entry(folder.into()).or_insert_with(|| self.files.list(folder)).clone()
+    }
+
+    fn inventory(&self) -> &Inventory {
+        self.files.inventory()
+    }
+}
+
+fn follow(command: &Command, files: &mut dyn Files) -> BTreeMap<String, FileId> {
+    let mut recorder =
+        Recorder { files, found: BTreeMap::new(), absent: HashSet::default(), listings: HashMap::default() };
+    let search = Search::new(command);
+    search.by_host_linker(&mut recorder);
+    search.by_hip_driver(&mut recorder);
+    let wrappers = RuleSet::ALL.iter().filter_map(|&rules| Toolchain::of(rules).wrapper());
+    for library_search in distinct(wrappers.map(|wrapper| wrapper.search)) {
+        search.by_wrapper(library_search, true, &mut recorder);
+    }
+    for (_, library) in
+        command.args.values(WrapperOption::BitcodeLibrary).filter_map(|value| value.split_once('='))
+    {
+        recorder.find(&command.locate(library));
+    }
+    recorder.found
+}
+
+impl Files for Loader<'_> {
+    fn find(&mut self, path: &str) -> Option<FileId> {
+        self.load(path)
+    }
+
+    fn list(&mut self, folder: &str) -> Option<Arc<[String]>> {
+        let folder = if folder.is_empty() { "." } else { folder };
+        self.resolver().list(folder).map(Arc::from)
+    }
+
+    fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+}
+
+impl Paths {
+    /// Loads the files of a command, unless an earlier command has.
+    pub fn load(command: &Command, loader: &mut Loader) -> Self {
+        let (files, resolver) = (follow(command, loader), loader.resolver());
+        let inputs = command.args.values(Meaning::Input).map(|path| command.locate(path));
+        let is_folder = |path: &String| {
+            !files.contains_key(path) && resolver.list(path).is_some_and(|names| !names.is_empty())
+        };
+        let folders = inputs.filter(is_folder).collect();
+        let scope = Vec::from_iter(BTreeSet::from_iter(files.values().copied()));
+        Self {
+            files,
+            folders,
+            scope,
+            sees_everything: resolver.sees_everything(),
+            unrecorded: BTreeSet::new(),
+        }
+    }
+}
+
+struct AmongDropped<'a> {
+    inventory: &'a Inventory,
+    dropped: &'a DroppedFiles<FileId>,
+    refused: &'a BTreeSet<&'a str>,
+}
+
+impl Files for AmongDropped<'_> {
+    fn find(&mut self, path: &str) -> Option<FileId> {
+        self.dropped.find(path).filter(|_| !self.refused.contains(path)).map(|(_, &file)| file)
+    }
+
+    fn list(&mut self, _: &str) -> Option<Arc<[String]>> {
+        None
+    }
+
+    fn inventory(&self) -> &Inventory {
+        self.inventory
+    }
+}
+
+impl Link {
+    /// Reads the command's files far enough to plan. What cannot be read becomes a finding.
+    pub fn read(command: Command, files: &dyn Resolver) -> Self {
+        let mut loader = Loader::new(files, Depth::Symbols);
+        let paths = Paths::load(&command, &mut loader);
+        Self { command, inventory: Arc::new(loader.inventory), paths }
+    }
+
+    /// Matches the names of a command to files that were dropped and read before it was known.
+    pub fn among_dropped(
+        command: Command,
+        inventory: Arc<Inventory>,
+        dropped: &DroppedFiles<FileId>,
+    ) -> Self {
+        let without = |refused: &BTreeSet<&str>| {
+            follow(&command, &mut AmongDropped { inventory: &inventory, dropped, refused })
+        };
+        let mut files = without(&BTreeSet::new());
+        let stated: Vec<String> =
+            command.args.values(Meaning::Input).map(|path| command.locate(path)).collect();
+        // Of two inputs with an equal claim, the earlier wins.
+        let asked = distinct(stated.iter().chain(files.keys()).cloned());
+        let refused = dropped.outbid(&asked, &stated.into_iter().collect());
+        if !refused.is_empty() {
+            files = without(&refused);
+        }
+        let paths = Paths { files, scope: inventory.file_ids().collect(), ..Paths::default() };
+        Self { command, inventory, paths }
+    }
+}

@@ -1,0 +1,94 @@
+//! One link: a command, and the files that its names lead to. It is all that planning reads.
+
+use crate::text::join_path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::sync::Arc;
+
+use super::search_path::Files;
+use crate::command::Command;
+use crate::model::{FileId, ImageId, Inventory, UnitId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Link {
+    pub command: Command,
+    /// It may also hold the files of other links.
+    pub inventory: Arc<Inventory>,
+    pub paths: Paths,
+}
+
+/// What the file system answered for one command. Planning asks this in its place.
+#[derive(Clone, Debug, Default)]
+pub struct Paths {
+    /// Every path that led to a file.
+    pub files: BTreeMap<String, FileId>,
+    /// The inputs that are folders.
+    pub folders: BTreeSet<String>,
+    /// The files that this link is about, in order: those that it leads to, and any that were given
+    /// with it although it does not name them.
+    pub scope: Vec<FileId>,
+    /// Whether a path that led nowhere is known to be absent, rather than out of sight.
+    pub sees_everything: bool,
+    /// What the release that saved this link did not look for. Where such a fact is missing, it is
+    /// unknown and not absent.
+    pub unrecorded: BTreeSet<Fact>,
+}
+
+/// Something that saved reports have not always recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fact {
+    /// Whether the command was given or made up.
+    CommandOrigin,
+    /// What a distribution's own library folders hold, and which inputs are folders.
+    Folders,
+}
+
+impl Paths {
+    /// Gives meaning to a command's words, when its files are known only from here.
+    pub fn parse(&self, words: Vec<String>, directory: Option<String>) -> Command {
+        let folder = directory.as_deref().unwrap_or_default();
+        let mut command = Command::parse(words, &|word| self.files.contains_key(&join_path(folder, word)));
+        command.directory = directory;
+        command
+    }
+}
+
+impl Fact {
+    pub const ALL: [Self; 2] = [Self::CommandOrigin, Self::Folders];
+}
+
+impl Link {
+    /// The file that a path of the command leads to.
+    pub fn file_at(&self, path: &str) -> Option<FileId> {
+        self.paths.files.get(&self.command.locate(path)).copied()
+    }
+
+    /// The file that the link writes.
+    pub fn output(&self) -> String {
+        self.command.locate(self.command.output().unwrap_or("a.out"))
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = UnitId> + Clone {
+        self.paths.scope.iter().flat_map(|&file| self.inventory[file].unit_ids())
+    }
+
+    pub fn images(&self) -> impl Iterator<Item = ImageId> + Clone {
+        self.paths.scope.iter().flat_map(|&file| self.inventory.images_of(file))
+    }
+}
+
+impl Files for &Link {
+    fn find(&mut self, path: &str) -> Option<FileId> {
+        self.paths.files.get(path).copied()
+    }
+
+    fn list(&mut self, folder: &str) -> Option<Arc<[String]>> {
+        let from_here = self.paths.files.range::<str, _>((Bound::Included(folder), Bound::Unbounded));
+        let below = from_here.map_while(|(path, _)| path.strip_prefix(folder));
+        Some(below.filter(|name| !name.contains('/')).map(String::from).collect())
+    }
+
+    fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+}

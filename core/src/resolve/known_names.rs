@@ -1,0 +1,193 @@
+//! Every symbol whose spelling means something to a finding.
+
+use super::system_names;
+
+/// The device array in which Clang lists the external symbols that host code names.
+pub const USED_EXTERNAL: &str = "__clang_gpu_used_external";
+
+/// Every OpenMP kernel for a GPU calls this, and no optimisation removes the call.
+pub const OPENMP_KERNEL_ENTRY: &str = "__kmpc_target_init";
+
+/// Host code of the older HIP driver calls these where newer code has an entry table.
+pub const HIP_REGISTER_CALLS: [&str; 3] =
+    ["__hipRegisterFunction", "__hipRegisterVar", "__hipRegisterManagedVar"];
+
+/// A library that toolchains add to a device link themselves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Library {
+    OpenMp,
+    /// The C library, the maths library and the support functions of C++.
+    C,
+    /// ROCm's device libraries, or CUDA's.
+    Vendor,
+}
+
+const C_FUNCTIONS: &str = "abort abs aligned_alloc atexit atof atoi atol bcmp bsearch calloc clock \
+    clock_gettime errno exit fclose fflush fgets fopen fprintf fputc fputs fread free fwrite getenv \
+    gettimeofday labs llabs malloc memchr memcmp memcpy memmove memset nanosleep posix_memalign printf putc \
+    putchar puts qsort rand realloc snprintf sprintf srand sscanf stderr stdin stdout strcat strchr strcmp \
+    strcpy strlen strncmp strncpy strstr strtod strtol time vfprintf vprintf vsnprintf";
+
+/// Each also has a `float` form that ends in `f`.
+const MATHS_FUNCTIONS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc \
+    exp exp10 exp2 expm1 fabs floor fma fmax fmin fmod frexp hypot ldexp lgamma log log10 log1p log2 lround \
+    modf nearbyint nextafter pow remainder rint round scalbn sin sincos sinh sqrt tan tanh tgamma trunc";
+
+fn has_prefix(name: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
+
+const OPENMP_PREFIXES: &[&str] =
+    &["__kmpc_", "omp_", "ompx_", "llvm_omp_", "__llvm_omp", "__omp_rtl_", "__tgt_"];
+const VENDOR_PREFIXES: &[&str] =
+    &["__ocml_", "__ockl_", "__oclc_", "__nv_", "__nvvm_", "__cuda", "__asan_", "__llvm_", "cudaLaunch"];
+const CPP_PREFIXES: &[&str] = &[
+    "__cxa_",
+    "__gxx_",
+    "__assert",
+    "__stack_chk",
+    "_Unwind_",
+    "_Znw",
+    "_Zna",
+    "_Zdl",
+    "_Zda",
+    "_ZSt",
+    "_ZNSt",
+    "_ZNKSt",
+    "_ZTISt",
+    "_ZTVSt",
+    "_ZTVN10__cxxabiv1",
+];
+const NVIDIA_CALLS: &[&str] = &["vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile"];
+const NVIDIA_PREFIXES: &[&str] = &["__cuda_syscall", "cnp", "__UDT", "__UFT", ".nv."];
+const MANGLED: &str = "_Z";
+const RESERVED: &str = "__";
+const GLOBAL_OFFSET_TABLE: &str = "_GLOBAL_OFFSET_TABLE_";
+pub const HIP_FATBIN: &str = "__hip_fatbin";
+const HIP_FATBIN_HEADER: &str = "__hip_fatbin_wrapper";
+pub const HIP_HANDLE: &str = "__hip_gpubin_handle";
+const HIP_UNIT_ID: &str = "__hip_cuid_";
+const NVCC_REGISTRATION: &str = "__cudaRegisterLinkedBinary";
+
+/// The entry that records `#pragma omp requires` and stands for no device symbol.
+pub const REQUIREMENTS: &str = ".requires";
+
+fn is_c_function(name: &str) -> bool {
+    let is_maths = |known: &str| name.strip_prefix(known).is_some_and(|rest| matches!(rest, "" | "f"));
+    C_FUNCTIONS.split(' ').any(|known| known == name) || MATHS_FUNCTIONS.split(' ').any(is_maths)
+}
+
+pub fn library_of(name: &str) -> Option<Library> {
+    if has_prefix(name, OPENMP_PREFIXES) {
+        Some(Library::OpenMp)
+    } else if has_prefix(name, VENDOR_PREFIXES) {
+        Some(Library::Vendor)
+    } else {
+        (has_prefix(name, CPP_PREFIXES) || is_c_function(name)).then_some(Library::C)
+    }
+}
+
+/// Whether `nvlink` leaves the name for NVIDIA's driver to supply.
+pub fn is_nvidia_system_call(name: &str) -> bool {
+    NVIDIA_CALLS.contains(&name) || has_prefix(name, NVIDIA_PREFIXES)
+}
+
+pub fn is_mangled(name: &str) -> bool {
+    name.starts_with(MANGLED)
+}
+
+/// Whether the name is reserved to the compiler, the linker or the C library.
+pub fn is_reserved(name: &str) -> bool {
+    name.starts_with(RESERVED) || name == GLOBAL_OFFSET_TABLE
+}
+
+/// A host symbol that only the older HIP driver's device link defines.
+pub fn is_hip_fatbin_symbol(name: &str) -> bool {
+    (name.starts_with(HIP_FATBIN) && !name.starts_with(HIP_FATBIN_HEADER)) || is_hip_handle(name)
+}
+
+pub fn is_hip_handle(name: &str) -> bool {
+    name.starts_with(HIP_HANDLE)
+}
+
+/// A host symbol that only `nvcc`'s device link defines.
+pub fn is_nvcc_registration(name: &str) -> bool {
+    name.starts_with(NVCC_REGISTRATION)
+}
+
+/// The symbol that carries a HIP compilation unit's ID.
+pub fn is_unit_id(name: &str) -> bool {
+    name.starts_with(HIP_UNIT_ID)
+}
+
+/// The function and line in the name of an OpenMP kernel: `__omp_offloading_DEVICE_FILE_FUNCTION_lLINE`.
+pub fn target_region(name: &str) -> Option<(&str, u32)> {
+    let place = name.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?;
+    let (function, line) = place.rsplit_once("_l")?;
+    Some((function, line.parse().ok()?))
+}
+
+/// The start of a name that decides how findings treat it, so that redaction may replace the rest.
+/// It is the whole of a name that a runtime chose, and empty for most names.
+pub fn significant_prefix(name: &str) -> &str {
+    const RUNTIMES: &[&str] =
+        &["__kmpc_", "__tgt_", "__ocml_", "__ockl_", "__oclc_", "__cxa_", "__hipRegister"];
+    const OTHERS: &[&str] =
+        &["_", MANGLED, RESERVED, HIP_FATBIN, HIP_FATBIN_HEADER, HIP_HANDLE, HIP_UNIT_ID, NVCC_REGISTRATION];
+    let is_exact =
+        [USED_EXTERNAL, REQUIREMENTS, GLOBAL_OFFSET_TABLE].contains(&name) || NVIDIA_CALLS.contains(&name);
+    if is_exact || has_prefix(name, RUNTIMES) || is_c_function(name) || system_names::is_listed(name) {
+        return name;
+    }
+    let prefixes =
+        [OPENMP_PREFIXES, VENDOR_PREFIXES, CPP_PREFIXES, NVIDIA_PREFIXES, system_names::PREFIXES, OTHERS]
+            .into_iter()
+            .flatten();
+    &name
+        [..prefixes.filter(|prefix| name.starts_with(**prefix)).map(|prefix| prefix.len()).max().unwrap_or(0)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_redacted_name_is_treated_like_the_real_one() {
+        let treatment = |name: &str| {
+            let tests = [
+                is_nvidia_system_call,
+                is_mangled,
+                system_names::may_define,
+                is_reserved,
+                is_hip_fatbin_symbol,
+                is_hip_handle,
+                is_nvcc_registration,
+                is_unit_id,
+            ];
+            (library_of(name), tests.map(|test| test(name)))
+        };
+        for (name, prefix) in [
+            ("triple", ""),
+            ("_Z6triplei", "_Z"),
+            ("_ZNSt6vectorI6SecretE4sizeEv", "_ZNSt"),
+            ("__device_stub__secret", "__"),
+            ("__omp_offloading_1_2_secret_l4", "__"),
+            ("__cudaRegisterLinkedBinary_1_secret_cu", "__cudaRegisterLinkedBinary"),
+            ("__cuda_syscall_secret", "__cuda_syscall"),
+            ("__hip_fatbin_wrapper_1", "__hip_fatbin_wrapper"),
+            ("__hip_gpubin_handle_1", "__hip_gpubin_handle"),
+            ("omp_secret", "omp_"),
+            ("_secret", "_"),
+            ("pthread_secret", "pthread_"),
+        ] {
+            assert_eq!(significant_prefix(name), prefix);
+            assert_eq!(treatment(&format!("{prefix}s7")), treatment(name), "{name}");
+        }
+        for name in [USED_EXTERNAL, OPENMP_KERNEL_ENTRY, "sinf", "getpid", "__assertfail"]
+            .iter()
+            .chain(&HIP_REGISTER_CALLS)
+        {
+            assert_eq!(significant_prefix(name), *name);
+        }
+    }
+}

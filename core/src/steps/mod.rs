@@ -1,0 +1,81 @@
+//! What a real link has to do, decided from its plan. The worker finds the tools and runs them.
+
+mod device_link;
+mod externs;
+mod host_link;
+mod obstacles;
+mod packing;
+mod ptx;
+
+use std::ops::Deref;
+
+pub use device_link::{Conversion, processor};
+pub use externs::without_entries;
+pub use host_link::FatbinSymbols;
+pub use obstacles::Obstacle;
+pub use packing::RUNTIMES;
+pub use ptx::for_ptxas;
+
+use crate::command::Meaning;
+use crate::model::{File, ImageId, UnitId};
+use crate::plan::PlannedLink;
+use crate::toolchain::{Llvm, Recipe, Release, RuleSet};
+
+/// A planned link, and the LLVM that will carry it out.
+#[derive(Clone, Copy)]
+pub struct Steps<'a> {
+    planned: PlannedLink<'a>,
+    pub driven: &'static Llvm,
+    recipe: &'static Recipe,
+}
+
+impl<'a> Deref for Steps<'a> {
+    type Target = PlannedLink<'a>;
+
+    fn deref(&self) -> &PlannedLink<'a> {
+        &self.planned
+    }
+}
+
+impl<'a> Steps<'a> {
+    /// `None` if offlink cannot drive that release.
+    pub fn new(planned: PlannedLink<'a>, release: Release) -> Option<Self> {
+        release.driving().map(|(driven, recipe)| Self { planned, driven, recipe })
+    }
+
+    /// Whether it follows offlink's rules, and so need not repeat a release's faults.
+    fn has_own_rules(&self) -> bool {
+        self.plan.rules == RuleSet::Offlink
+    }
+
+    /// The images that a job's linker is handed. A release's rules also put the finished images of a
+    /// `-r` output in jobs. The wrapper links those again, and the result cannot load.
+    pub fn linked_images(&self, job: usize) -> impl Iterator<Item = ImageId> + Clone + use<'a> {
+        let inventory = self.inventory;
+        self.images(job).filter(move |&image| inventory.is_linkable(image))
+    }
+
+    /// Whether all of a job's images are finished, and pass into the output as they are.
+    pub fn is_linked_already(&self, job: usize) -> bool {
+        self.images(job).next().is_some() && self.linked_images(job).next().is_none()
+    }
+
+    /// The file that an argument leads the host linker to.
+    pub fn file_of_arg(&self, arg: usize) -> Option<&'a File> {
+        let file = match self.command.args[arg].meaning {
+            Meaning::Input => self.link.file_at(self.command.args[arg].value())?,
+            // A linker script leads to several.
+            Meaning::Library | Meaning::LongLibrary => match self.plan.host.inputs_of(arg) {
+                [only] => only.file,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(&self.inventory[file])
+    }
+
+    /// The images of a unit come in a bundle, not in offload binaries.
+    pub fn is_bundled(&self, unit: UnitId) -> bool {
+        self.inventory[unit].image_ids().any(|image| self.inventory.container_of(image).format.is_bundle())
+    }
+}

@@ -1,0 +1,163 @@
+//! Every way in which toolchains differ. No field has a default, so a new release does not compile
+//! until each has been looked into.
+
+use super::Release;
+
+#[derive(Debug)]
+pub struct Toolchain {
+    /// The value that `--rules` takes.
+    pub name: &'static str,
+    pub checked: Checked,
+    pub assignment: Assignment,
+    /// `None` for rules that are not tied to one LLVM.
+    pub llvm: Option<Llvm>,
+}
+
+/// What the model of a toolchain rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Checked {
+    AgainstTheTool,
+    SourceOnly,
+    /// No tool behaves like it.
+    ReviewOnly,
+}
+
+/// What sorts the images into jobs.
+#[derive(Debug)]
+pub enum Assignment {
+    Wrapper(Wrapper),
+    HipDriver,
+    Offlink,
+}
+
+/// How one `clang-linker-wrapper` forms and links its jobs.
+#[derive(Debug)]
+pub struct Wrapper {
+    pub matching: Matching,
+    pub selection: Selection,
+    pub archives: ArchiveOrder,
+    pub whole_archive: WholeArchive,
+    pub requests: Requests,
+    /// Whether jobs come in the order of their creation, rather than of a hash table.
+    pub has_job_order: bool,
+    /// Whether objects with more features are read first.
+    pub sorts_objects: bool,
+    pub search: LibrarySearch,
+    pub has_bitcode_library: bool,
+    pub has_override_image: bool,
+    /// The newest offload binary that it reads.
+    pub container_version: u32,
+    /// Whether it assembles an image that is marked as PTX.
+    pub assembles_ptx: bool,
+    /// Whether it compiles bitcode itself, which keeps the first of two definitions.
+    pub compiles_bitcode: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LibrarySearch {
+    /// Whether it knows `-L=dir`, `/libpath:` and `/wholearchive`.
+    pub has_later_options: bool,
+    /// How many characters `-lfoo.lib` loses from its front, if the suffix is special at all.
+    pub dot_lib_loss: Option<usize>,
+}
+
+/// What the rest of one LLVM reads, writes and runs.
+#[derive(Debug)]
+pub struct Llvm {
+    /// `None` for the development branch, which comes after every release.
+    pub release: Option<Release>,
+    /// The number of HIP in an offload binary.
+    pub hip_kind: u16,
+    pub entry_table: EntryTable,
+    /// The last attribute kind that its bitcode reader knows.
+    pub last_attribute: u8,
+    /// Whether the driver links `-fgpu-rdc` HIP code through the wrapper unasked.
+    pub hip_uses_wrapper: bool,
+    /// Whether bitcode is compiled with the features of the job's target ID.
+    pub compiles_features: bool,
+    /// Whether `--save-temps` gives two objects of one name the same temporary file.
+    pub saved_inputs_collide: bool,
+    /// Whether a device link for a CPU is also handed the host's archives.
+    pub cpu_link_gets_archives: bool,
+    /// Whether a job may not mix SYCL with another offload kind.
+    pub refuses_mixed_sycl: bool,
+    /// Whether OpenMP's device runtime is a host archive, rather than a library of the device link.
+    pub openmp_runtime_is_archive: bool,
+    /// `None` if `offlink link` cannot drive it.
+    pub recipe: Option<Recipe>,
+}
+
+/// How the wrapper calls `clang` for one job. offlink does the same, so that the image is the same.
+#[derive(Debug)]
+pub struct Recipe {
+    pub passes_dump_dir: bool,
+    /// Whether a job with no target ID is linked for `native`.
+    pub defaults_to_native: bool,
+    pub default_opt_level: Option<&'static str>,
+    /// Whether `-flto` goes to every target, and not only to AMDGPU.
+    pub always_passes_lto: bool,
+    pub passes_save_temps: bool,
+    pub passes_cuda_path: bool,
+    /// Whether a linked image for `generic` is labelled with no target ID.
+    pub drops_generic_label: bool,
+}
+
+/// The layouts of the table in which host code lists its kernels and variables, oldest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EntryTable {
+    Short,
+    Long,
+    /// One section for every offload kind.
+    Unified,
+}
+
+/// Which jobs an image may join besides the one with its own triple and target ID.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Matching {
+    None,
+    /// An AMDGPU image joins a job whose ID contains its own as text.
+    Substring,
+    /// The same AMDGPU processor with no opposite feature, whichever is the more specific.
+    Symmetric {
+        generic_is_wildcard: bool,
+    },
+    /// Objects join only equivalent jobs; members join those that they provide for.
+    Directional,
+}
+
+/// Which archive members join a job that they fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// By symbols, where even a member that stays out changes the table.
+    EveryTestRecords,
+    /// By symbols, where a name keeps the state in which it was first seen.
+    FirstSightRecords,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArchiveOrder {
+    /// Where the archive stands, each member once.
+    OneChance,
+    /// Where the archive stands, from its top again after each extraction.
+    InPlace,
+    /// After all objects, with the members of all archives in one list.
+    Last,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WholeArchive {
+    Ignored,
+    /// Members join, and their symbols count only if they would have joined anyway.
+    RecordedIfWanted,
+    LikeObjects,
+}
+
+/// What `--should-extract` does for the targets that it names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Requests {
+    Unknown,
+    /// The names are read from freed memory, where one of 16 or more characters is always lost.
+    ShortNamesOnly,
+    Honoured,
+}

@@ -1,0 +1,28 @@
+//! The rule sets, and every capability in which releases differ. The rest of offlink asks for a
+//! capability, and never for a release number.
+
+mod capabilities;
+mod records;
+mod release;
+mod rule_set;
+
+pub use capabilities::{
+    ArchiveOrder, Assignment, Checked, EntryTable, LibrarySearch, Llvm, Matching, Recipe, Requests,
+    Selection, Toolchain, WholeArchive, Wrapper,
+};
+pub use records::RuleSet;
+pub use release::Release;
+pub use rule_set::UnknownRuleSet;
+
+impl Toolchain {
+    pub fn of(rules: RuleSet) -> &'static Self {
+        rules.toolchain()
+    }
+
+    pub fn wrapper(&self) -> Option<&Wrapper> {
+        match &self.assignment {
+            Assignment::Wrapper(wrapper) => Some(wrapper),
+            Assignment::HipDriver | Assignment::Offlink => None,
+        }
+    }
+}

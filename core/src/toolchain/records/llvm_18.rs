@@ -1,0 +1,36 @@
+//! LLVM 18: an image also joins the jobs of compatible target IDs.
+
+use super::*;
+
+pub static TOOLCHAIN: Toolchain = Toolchain {
+    name: "llvm-18",
+    checked: Checked::AgainstTheTool,
+    assignment: Assignment::Wrapper(Wrapper {
+        matching: Matching::Symmetric { generic_is_wildcard: false },
+        selection: Selection::FirstSightRecords,
+        archives: ArchiveOrder::InPlace,
+        whole_archive: WholeArchive::RecordedIfWanted,
+        requests: Requests::Unknown,
+        has_job_order: false,
+        sorts_objects: false,
+        search: LibrarySearch { has_later_options: true, dot_lib_loss: Some(1) },
+        has_bitcode_library: true,
+        has_override_image: false,
+        container_version: 1,
+        assembles_ptx: true,
+        compiles_bitcode: true,
+    }),
+    llvm: Some(Llvm {
+        release: Some(Release(18)),
+        hip_kind: 3,
+        entry_table: EntryTable::Short,
+        last_attribute: 91,
+        hip_uses_wrapper: false,
+        compiles_features: true,
+        saved_inputs_collide: false,
+        cpu_link_gets_archives: false,
+        refuses_mixed_sycl: false,
+        openmp_runtime_is_archive: true,
+        recipe: None,
+    }),
+};

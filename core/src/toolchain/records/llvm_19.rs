@@ -1,0 +1,36 @@
+//! LLVM 19: archives are read after all objects, and `generic` fits any processor.
+
+use super::*;
+
+pub static TOOLCHAIN: Toolchain = Toolchain {
+    name: "llvm-19",
+    checked: Checked::AgainstTheTool,
+    assignment: Assignment::Wrapper(Wrapper {
+        matching: Matching::Symmetric { generic_is_wildcard: true },
+        selection: Selection::FirstSightRecords,
+        archives: ArchiveOrder::Last,
+        whole_archive: WholeArchive::LikeObjects,
+        requests: Requests::Unknown,
+        has_job_order: true,
+        sorts_objects: false,
+        search: LibrarySearch { has_later_options: true, dot_lib_loss: Some(1) },
+        has_bitcode_library: true,
+        has_override_image: true,
+        container_version: 1,
+        assembles_ptx: true,
+        compiles_bitcode: true,
+    }),
+    llvm: Some(Llvm {
+        release: Some(Release(19)),
+        hip_kind: 3,
+        entry_table: EntryTable::Short,
+        last_attribute: 95,
+        hip_uses_wrapper: false,
+        compiles_features: true,
+        saved_inputs_collide: false,
+        cpu_link_gets_archives: true,
+        refuses_mixed_sycl: false,
+        openmp_runtime_is_archive: true,
+        recipe: None,
+    }),
+};

@@ -1,0 +1,69 @@
+//! What the page and the local server say to each other, as JSON.
+//!
+//! The server prints a URL whose fragment is `token=…`. Every request below `/api/` carries that
+//! token in [`TOKEN_HEADER`]. A refusal has a status of 400 or more and a sentence of plain text.
+//!
+//! | Request | Body | Answer |
+//! |---|---|---|
+//! | `GET /api/server` | | [`Server`] |
+//! | `GET /api/snapshot` | | The report file of what `offlink serve` was given |
+//! | `POST /api/links` | | The ID of a new, empty folder, as a JSON number |
+//! | `PUT /api/links/ID/files/N` | The bytes of [`LinkRequest::files`]`[N]` | |
+//! | `POST /api/links/ID/start` | [`LinkRequest`] | |
+//! | `GET /api/links/ID/events` | | Every [`LinkEvent`] so far, as an array |
+//! | `GET /api/links/ID/output` | | The linked file |
+
+use serde::{Deserialize, Serialize};
+
+use offlink_core::RuleSet;
+
+pub const TOKEN_HEADER: &str = "X-Offlink-Token";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Server {
+    /// Whether `offlink serve` was given a command or a report.
+    pub has_snapshot: bool,
+    /// Whether it was given a command, which the page may ask it to run.
+    pub has_command: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinkRequest {
+    /// `None` leaves the choice to `offlink link`.
+    pub rules: Option<RuleSet>,
+    /// The command's words, program first; `None` runs the one given to `offlink serve`.
+    pub command: Option<Vec<String>>,
+    /// The uploaded files, each by the path that it was dropped under.
+    pub files: Vec<String>,
+}
+
+/// One step of a real link. `offlink link --events` prints one on each line.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum LinkEvent {
+    JobStarted {
+        triple: String,
+        arch: String,
+    },
+    JobFinished {
+        triple: String,
+        arch: String,
+        outcome: JobOutcome,
+        log: String,
+    },
+    HostLinkStarted,
+    /// Sent by the server when the link has ended, with all that it printed.
+    Finished {
+        succeeded: bool,
+        log: String,
+        output_name: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum JobOutcome {
+    Linked,
+    Cached,
+    Failed,
+}
