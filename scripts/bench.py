@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time offlink beside its peers and print Markdown tables. scripts/bench runs this.
 
-usage: bench.py list|plan|growth|link OFFLINK INPUTS TOOLS
+usage: bench.py list|plan|growth|check|link OFFLINK INPUTS TOOLS
 """
 
 import shutil
@@ -141,6 +141,39 @@ def bench_growth(offlink: Path, inputs: Path, _tools: Path) -> None:
             row(name, f"{len(short[name]):,}", cost(small), cost(large), times(large, small))
 
 
+def bench_check(offlink: Path, inputs: Path, _tools: Path) -> None:
+    source = inputs / "2000"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        lines = []
+        for number in range(200):
+            shutil.copy(source / "main.o", folder / f"p{number}.o")
+            files = f"{folder}/p{number}.o {source}/libbig.a"
+            lines.append(f"clang-22 --offload-link {files} -o p{number}\n")
+        (folder / "one.log").write_text(lines[0])
+        (folder / "all.log").write_text("".join(lines))
+        one, every = compare(
+            [[offlink, "plan", folder / "one.log"], [offlink, "check", folder / "all.log"]], runs=5
+        )
+        heading("`plan` of one program", "`check` of 200", "Time", "Memory")
+        row(cost(one), cost(every), times(every, one), f"{every.mebibytes / one.mebibytes:.1f}×")
+        print()
+
+        step = (
+            "make[2]: Entering directory '/ci/build'\n[ 50%] Building CXX object src/f{0}.o\n"
+            "cd /ci/build/src && /usr/bin/clang++-22 -DNDEBUG -I/ci/include -I/ci/build/include -O2 "
+            "-fopenmp --offload-arch=gfx90a -MD -MF f{0}.o.d -o f{0}.o -c /ci/src/f{0}.cpp\n"
+            "make[2]: Leaving directory '/ci/build'\n"
+        )
+        heading("Log", "`offlink check`", "`grep -c clang`")
+        for megabytes in (10, 100):
+            log = folder / f"{megabytes}.log"
+            steps = range(megabytes * 10**6 // len(step.format(123456)))
+            log.write_text("".join(map(step.format, steps)) + lines[0])
+            ours, peer = compare([[offlink, "check", log], ["sh", "-c", f"grep -c clang {log} | cat"]], runs=3)
+            row(f"{megabytes} MB", cost(ours), seconds(peer))
+
+
 def bench_link(offlink: Path, inputs: Path, _tools: Path) -> None:
     heading("Members", "Link", "Time", "Faster than the wrapper by")
     for members, runs in [(200, 5), (2000, 3)]:
@@ -162,7 +195,7 @@ def bench_link(offlink: Path, inputs: Path, _tools: Path) -> None:
 
 
 def main() -> None:
-    parts = {"list": bench_list, "plan": bench_plan, "growth": bench_growth, "link": bench_link}
+    parts = {"list": bench_list, "plan": bench_plan, "growth": bench_growth, "check": bench_check, "link": bench_link}
     if len(sys.argv) != 5 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     offlink, inputs, tools = (Path(argument).absolute() for argument in sys.argv[2:])

@@ -25,6 +25,7 @@ enum Action {
     Serve(commands::serve::Args),
     List(commands::list::Args),
     Extract(commands::extract::Args),
+    Check(commands::check::Args),
     Plan(commands::plan::Args),
     Explain(commands::explain::Args),
     Share(commands::share::Args),
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         Action::Share(args) => commands::share::run(args),
         Action::List(args) => commands::list::run(args),
         Action::Extract(args) => commands::extract::run(args),
+        Action::Check(args) => commands::check::run(args),
         Action::Plan(args) => commands::plan::run(args),
         Action::Explain(args) => commands::explain::run(args),
         Action::Link(args) => commands::link::run(args),
@@ -50,7 +52,7 @@ fn main() -> ExitCode {
     };
     outcome.unwrap_or_else(|error| {
         terminal::error(&error);
-        ExitCode::from(2)
+        ExitCode::from(if error.is::<commands::subject::UnshownFailure>() { 1 } else { 2 })
     })
 }
 

@@ -2,8 +2,9 @@
 
 pub mod text {
     pub use crate::text::{
-        Span, and_list, byte_size, count, decode, decode_words, demangle, directory_of, file_name,
-        from_os_bytes, join_path, printable, quoted_name, shell_line, shell_word, spans, to_os_bytes,
+        Span, and_list, byte_size, count, decode, decode_words, demangle, directory_of, distinct, extension,
+        file_name, from_os_bytes, join_path, printable, quoted_name, shell_line, shell_word, spans,
+        to_os_bytes,
     };
 }
 
@@ -34,13 +35,15 @@ pub mod formats {
 }
 
 pub mod load {
-    pub use crate::load::{DroppedFiles, Loader, Payloads, deepen, record_damage};
+    pub use crate::load::{
+        DroppedBuild, DroppedFiles, Loader, Payloads, deepen, looks_like_text, read_text, record_damage,
+    };
 }
 
 pub mod command {
     pub use crate::command::{
-        Arg, Command, CommandError, DeviceStep, Dialect, DriverOption, Meaning, Program, Reach,
-        WrapperOption, is_shared_library_name,
+        Arg, BuildRecord, Command, CommandError, DeviceStep, Dialect, DriverOption, Meaning, Program, Reach,
+        WrapperOption, is_link_input_name, is_script_name, is_shared_library_name, is_source_name,
     };
 
     // For tests.
@@ -48,7 +51,9 @@ pub mod command {
 }
 
 pub mod build {
-    pub use crate::build::{command_in_file, command_in_text, command_in_words};
+    pub use crate::build::{
+        Build, FoundLink, Pasted, command_in_text, command_in_words, describes_links, without_launcher,
+    };
 }
 
 pub mod plan {
@@ -78,7 +83,10 @@ pub mod findings {
 }
 
 pub mod analysis {
-    pub use crate::analysis::{Analysis, Comparison, Doubt, JobDifference, Topic, read_details};
+    pub use crate::analysis::{
+        Analysis, BuildCheck, Comparison, Doubt, JobDifference, LinkSummary, Topic, analyse_with,
+        read_details,
+    };
 
     pub mod contents {
         pub use crate::analysis::contents::{
@@ -96,9 +104,9 @@ pub mod steps {
 
 pub mod report {
     pub use crate::report::{
-        diagnostics::diagnostics, dot::dot, from_analysis::report_of, listing_json::Listing,
-        listing_terminal::listing_text, markdown::markdown, markdown::topics_markdown, terminal::text,
-        terminal::topics_text,
+        build_check::check_text, diagnostics::diagnostics, dot::dot, from_analysis::VERSION,
+        from_analysis::report_of, listing_json::Listing, listing_terminal::listing_text, markdown::markdown,
+        markdown::topics_markdown, terminal::text, terminal::topics_text,
     };
 }
 

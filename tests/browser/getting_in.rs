@@ -15,10 +15,12 @@ fn dropped_files_show_their_jobs_and_edges() {
     page.drop_files(&example_files("two-jobs", &["libmath.a", "app.o"]));
     page.expect_texts(".job .name", &["gfx90a:xnack+", "gfx90a:xnack-"]);
     page.expect_edges(".edge", &TWO_JOBS);
-    page.expect_text(".headline", "No problems found");
+    page.expect_text("[data-verdict=unknown]", "made one up");
     page.expect_text(".row.out", "no job for this target");
     page.expect_texts("#command", &["app.o libmath.a"]);
 
+    page.paste("clang-linker-wrapper -shared -o out.so app.o libmath.a");
+    page.expect_text("[data-verdict=ok] .headline", "out.so");
     page.choose_rules("llvm-17");
     page.expect_edges(".edge", &TWO_JOBS[..2]);
     page.expect_text(".finding", "triple");
@@ -69,7 +71,7 @@ fn a_pasted_command_asks_for_its_files_and_finds_them_in_a_folder() {
     page.scratch.write("copy/old/app.o", fs::read(&example_files("ptx", &["app.o"])[0]).unwrap());
     page.scratch.write("copy/libs.rsp", "-L../lib -lmath -lc\n");
     page.drop_files(&[page.scratch.path("copy")]);
-    page.expect_text(".verdict li", "Not dropped, and taken to hold no device code: -lmath.");
+    page.expect_text(".verdict li", "-lmath was not found");
     page.drop_files(&[library]);
     page.expect_edges(".edge", &TWO_JOBS);
     page.expect_text(".headline", "No problems found");

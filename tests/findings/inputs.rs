@@ -86,3 +86,13 @@ fn sycl_cannot_share_a_job() {
         &["sycl.o", "f.o"],
     );
 }
+
+#[test]
+fn a_failure_in_host_code_is_quoted_from_the_log() {
+    let lab = need!(Lab::built("host main 'int gone(void); int main(void) { return gone(); }'"));
+    lab.0.try_sh("sh -xc 'clang main.o -o app' 2> build.log");
+    assert_mentions(
+        &lab.findings(None, &["build.log".into()])[0],
+        &["cannot explain", "undefined reference to `gone'"],
+    );
+}

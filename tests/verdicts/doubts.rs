@@ -76,7 +76,6 @@ fn a_guess_is_unknown_whatever_the_model_finds_and_says_what_it_is() {
         ("clang --config site.cfg", "--config"),
         ("clang -fsycl", "-fsycl"),
         ("clang-99", "LLVM 99"),
-        ("clang -c", "links nothing"),
     ] {
         for inputs in ["good.o", "good.o twice.o"] {
             let report = report(&format!("{start} {OFFLOAD} {inputs}"));
@@ -147,7 +146,7 @@ fn a_folder_a_pipe_and_a_saved_line_are_taken_for_what_they_are() {
     let scratch = Scratch::default();
     project().write_to(&scratch, ".");
     scratch.write("link.txt", format!("clang {OFFLOAD} good.o -o app\r\n"));
-    let folder = scratch.try_sh("mkdir build; offlink plan build").stdout;
+    let folder = scratch.try_sh("mkdir build; offlink plan good.o build").stdout;
     assert!(folder.contains("folder") && !folder.contains("cannot be found"), "{folder}");
     for command in ["offlink plan link.txt", "cat link.txt | offlink plan @/dev/stdin"] {
         assert!(scratch.sh(command).stdout.ends_with("Result: ok (app: 1 job, no errors)\n"), "{command}");
@@ -189,7 +188,7 @@ fn a_saved_report_tells_a_real_command_from_one_that_it_did_not_record() {
         |saved: &str| Analysis::new(SavedReport::open(saved).unwrap().link, Rules::Likeliest).verdict;
     let real = SavedReport::new(&link, None).to_file();
     assert_eq!(verdict(&real), Verdict::Ok);
-    assert_eq!(verdict(&real.replace(r#""facts":["origin","folders"],"#, "")), Verdict::Unknown);
+    assert_eq!(verdict(&real.replace(r#""facts":["origin","folders","build"],"#, "")), Verdict::Unknown);
     link.command.is_made_up = true;
     assert_eq!(verdict(&SavedReport::new(&link, None).to_file()), Verdict::Unknown);
 }

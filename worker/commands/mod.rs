@@ -1,5 +1,7 @@
 //! One module for each subcommand. An `Err` means wrong usage or an unreadable input.
 
+pub mod builds;
+pub mod check;
 pub mod explain;
 pub mod extract;
 pub mod link;

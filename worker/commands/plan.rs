@@ -43,7 +43,10 @@ struct ReportWithAnswer {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let analysis = args.subject.analysis()?;
+    let is_text = !(args.json || args.dot || args.markdown);
+    let analysis = args
+        .subject
+        .analysis(&|line| if is_text { _ = terminal::print(line) } else { terminal::eprint(line) })?;
     if let Some(name) = &args.why {
         let why = analysis.why().explain(name);
         ensure!(!why.is_empty(), "no file, archive member or symbol in this link is called `{name}`");
@@ -63,7 +66,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             _ => terminal::print(&report::text(&analysis)),
         }
     }?;
-    let read_nothing = analysis.inventory().files.iter().all(|file| file.kind == FileKind::Unreadable);
+    // What a log says needs no input.
+    let read_nothing = analysis.link.command.failure().is_none()
+        && analysis.inventory().files.iter().all(|file| file.kind == FileKind::Unreadable);
     Ok(ExitCode::from(match matches!(analysis.verdict, Verdict::Fails | Verdict::Breaks) {
         true if read_nothing => 2,
         has_errors => u8::from(has_errors),

@@ -1,7 +1,15 @@
 //! The link that `plan`, `share` and `serve` are about, as their arguments give it.
 
+use super::builds::{self, Approach};
 use crate::os::any_word;
-use std::env;
+use crate::terminal;
+use anyhow::bail;
+use offlink_core::internal::analysis::LinkSummary;
+use offlink_core::internal::build::{Build, FoundLink, Pasted, without_launcher};
+use offlink_core::internal::command::{is_link_input_name, is_script_name, is_source_name};
+use offlink_core::internal::load::looks_like_text;
+use offlink_core::internal::text::{count, printable};
+use std::fmt;
 use std::io::Read;
 
 use anyhow::Context;
@@ -12,11 +20,10 @@ use offlink_core::internal::plan::Link;
 use offlink_core::internal::share::SavedReport;
 use offlink_core::internal::text::decode;
 
-use super::shim;
 use crate::files::{FileSystem, ResponseFiles};
-use crate::os::{native, text_of};
+use crate::os::native;
 use offlink_core::internal::analysis::{Analysis, read_details};
-use offlink_core::internal::build::{command_in_file, command_in_text, command_in_words};
+use offlink_core::internal::build::command_in_words;
 use offlink_core::internal::plan::Rules;
 use offlink_core::internal::text::decode_words;
 
@@ -35,14 +42,21 @@ pub struct Subject {
     #[arg(long, value_name = "LINK_OR_FILE", conflicts_with = "command", value_parser = any_word())]
     pub from: Option<String>,
 
-    /// Input files, the wrapper's arguments, a whole link line, or `-` to read a build log from
-    /// standard input. Put `--` before it
+    /// Of a build folder or a log, take the link that writes this file [default: the one that failed, or the worst]
+    #[arg(long, value_name = "OUTPUT", conflicts_with = "from", value_parser = any_word())]
+    pub link: Option<String>,
+    /// Run the line's compiler with `-###`, and plan what it would really do
+    #[arg(long, conflicts_with = "from")]
+    pub ask_driver: bool,
+    /// Input files, the wrapper's arguments or a whole link line, after `--`; or a build folder, a log,
+    /// a link.txt, or `-` for a log on standard input
     #[arg(value_name = "COMMAND", value_parser = any_word())]
     pub command: Vec<String>,
 }
 
 impl Subject {
-    pub fn analysis(&self) -> anyhow::Result<Analysis> {
+    /// `tell` gets a line on which of several links was taken.
+    pub fn analysis(&self, tell: &dyn Fn(&str)) -> anyhow::Result<Analysis> {
         Ok(match &self.from {
             // A report's paths are somebody else's, so nothing is read from them.
             Some(from) => {
@@ -50,7 +64,7 @@ impl Subject {
                 Analysis::new(saved.link, self.rules.or(saved.rules).into())
             }
             None => {
-                let (link, rules) = self.read_link()?;
+                let (link, rules) = self.read_link(tell)?;
                 Analysis::reading(link, rules, &FileSystem)
             }
         })
@@ -62,7 +76,7 @@ impl Subject {
             let saved = open_report(from)?;
             return Ok(SavedReport::new(&saved.link, self.rules.or(saved.rules)));
         }
-        let (mut link, rules) = self.read_link()?;
+        let (mut link, rules) = self.read_link(&terminal::eprint)?;
         read_details(&mut link, &FileSystem);
         // A report keeps no word of the shim, so it names the rules that the shim would take.
         let chosen = link.choose_rules(rules).0;
@@ -70,28 +84,66 @@ impl Subject {
         Ok(SavedReport::new(&link, is_named.then_some(chosen)))
     }
 
-    fn read_link(&self) -> anyhow::Result<(Link, Rules)> {
-        let command = self.read_command()?;
-        let rules =
-            self.rules.map(Rules::Named).or_else(|| shim::rules_of_shim(&command)).unwrap_or_default();
+    fn approach(&self) -> Approach {
+        Approach { rules: self.rules, asks_driver: self.ask_driver }
+    }
+
+    fn read_link(&self, tell: &dyn Fn(&str)) -> anyhow::Result<(Link, Rules)> {
+        let (command, rules) = self.approach().prepare(self.read_command(tell)?);
         Ok((Link::read(command, &FileSystem), rules))
     }
 
-    fn read_command(&self) -> anyhow::Result<Command> {
-        let in_text = match &self.command[..] {
-            [dash] if dash == "-" => Some(command_in_text(&standard_input()?, &FileSystem)),
-            [path] => command_in_file(path, &FileSystem),
-            _ => None,
+    fn read_command(&self, tell: &dyn Fn(&str)) -> anyhow::Result<Command> {
+        let is_build = |path: &str| {
+            let is_other_text = looks_like_text(&FileSystem, path)
+                && !is_link_input_name(path)
+                && !is_source_name(path)
+                && !is_script_name(path);
+            path == "-" || native(path).is_dir() || is_other_text
         };
-        let mut command =
-            in_text.unwrap_or_else(|| command_in_words(self.command.clone(), &ResponseFiles))?;
-        // Build logs name their folders in full, which would lengthen every name that is shown.
-        if let (Some(directory), Ok(here)) = (&command.directory, env::current_dir())
-            && let Ok(below) = native(directory).strip_prefix(here)
-        {
-            command.directory = Some(text_of(below)).filter(|below| !below.is_empty());
-        }
+        let mut command = match &self.command[..] {
+            [path] if is_build(path) => match builds::read(path)? {
+                Pasted::Command(command) => *command,
+                Pasted::Line(build) | Pasted::Log(build) => self.choose(&build, tell)?.read(&FileSystem)?,
+            },
+            _ if self.link.is_some() => {
+                bail!("--link picks one link of a build folder or a log, and this is neither")
+            }
+            words => without_launcher(words, &ResponseFiles)
+                .unwrap_or_else(|| command_in_words(words.to_vec(), &ResponseFiles))?,
+        };
+        command.directory =
+            command.directory.as_deref().map(builds::shortened).filter(|folder| !folder.is_empty());
         Ok(command)
+    }
+
+    fn choose<'a>(&self, build: &'a Build, tell: &dyn Fn(&str)) -> anyhow::Result<&'a FoundLink> {
+        let (chosen, reason) = match (&self.link, build.failed(), build.links.len()) {
+            (_, _, 0) => bail!("this build has no link"),
+            (Some(output), ..) => return Ok(&build.links[build.find(output).map_err(anyhow::Error::msg)?]),
+            (None, Some(failed), _) => (failed, "it failed"),
+            (None, None, _) if !build.unclaimed_failure.is_empty() => {
+                return Err(UnshownFailure(build.unclaimed_failure.clone()).into());
+            }
+            (None, None, 1) => (0, ""),
+            (None, None, _) => {
+                let mut summaries = Vec::new();
+                self.approach().analyse_each(&build.links, |analysis| {
+                    summaries.push(LinkSummary::of(analysis));
+                    Ok(())
+                })?;
+                let worst = (0..summaries.len()).rev().min_by_key(|&at| summaries[at].urgency());
+                (worst.unwrap_or_default(), "no other is worse")
+            }
+        };
+        if build.links.len() > 1 {
+            let (output, others) = (build.links[chosen].output(), count(build.links.len() - 1, "other link"));
+            tell(&format!(
+                "Link: {}, because {reason}; --link picks from {others}, and `offlink check` shows all\n",
+                printable(&output)
+            ));
+        }
+        Ok(&build.links[chosen])
     }
 }
 
@@ -111,3 +163,19 @@ fn standard_input() -> anyhow::Result<String> {
     std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
     Ok(decode_words(&bytes).into())
 }
+
+/// A log shows that a link failed, and not its command. The status is that of a failed link.
+#[derive(Debug)]
+pub struct UnshownFailure(Vec<String>);
+
+impl fmt::Display for UnshownFailure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "a link failed whose command is not in this log, with `{}`; build verbosely, or pick another with --link",
+            self.0[0]
+        )
+    }
+}
+
+impl std::error::Error for UnshownFailure {}

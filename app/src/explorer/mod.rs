@@ -3,6 +3,7 @@
 //! The scanner turns dropped files into a [`Scan`]. A [`Workspace`] joins that to a command that the
 //! user can edit, and each edit gives a new analysis from the core, from which every view is drawn.
 
+mod build_scan;
 mod edited_command;
 mod filter;
 mod focus;
@@ -18,6 +19,7 @@ mod svg;
 mod tests;
 mod workspace;
 
+pub use build_scan::*;
 pub use edited_command::*;
 pub use filter::*;
 pub use focus::*;

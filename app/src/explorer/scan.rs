@@ -1,5 +1,6 @@
 //! What the scanner reads out of the dropped files and posts to the page.
 
+use super::ScannedLink;
 use offlink_core::internal::load::Loader;
 use offlink_core::internal::text::decode;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,10 @@ pub struct Scan {
     pub files: Vec<(String, FileId)>,
     /// The text files, any of which a command may later name as a response file.
     pub texts: Vec<(String, String)>,
+    /// The links of a build folder or a log. If there are any, only their files were read.
+    pub links: Vec<ScannedLink>,
+    /// The messages of a failed link whose command the log does not show.
+    pub unclaimed_failure: Vec<String>,
 }
 
 impl Scan {

@@ -29,10 +29,6 @@ fn example(path: &str) -> Vec<u8> {
     )
 }
 
-fn under(analysis: &Analysis, rules: RuleSet) -> Analysis {
-    Analysis::new(analysis.link.clone(), Some(rules).into())
-}
-
 fn scan(files: &[(&str, &[u8])]) -> Scan {
     let scan = Scan::read(&files.iter().map(|&(path, bytes)| (path.to_owned(), bytes.to_vec())).collect());
     postcard::from_bytes(&postcard::to_stdvec(&scan).unwrap()).unwrap()
@@ -110,7 +106,7 @@ fn one_image_has_an_edge_to_each_of_its_jobs() {
             gfx908 [no job for this target]
             gfx90a [not the exact target ID]
     "#]]
-    .assert_eq(&drawing(&under(&analysis, RuleSet::Llvm17), &Folds::default(), "libmath"));
+    .assert_eq(&drawing(&analysis.as_if_under(RuleSet::Llvm17), &Folds::default(), "libmath"));
 }
 
 #[wasm_bindgen_test]
@@ -208,15 +204,15 @@ fn edits_change_the_plan_and_survive_more_files() {
 #[wasm_bindgen_test]
 fn a_comparison_names_the_images_that_move() {
     let newer = analyse(&Workspace::of_scan(two_jobs("")), RuleSet::Llvm22);
-    assert!(Comparison::new([&newer, &under(&newer, RuleSet::Offlink)]).is_empty());
-    let comparison = Comparison::new([&newer, &under(&newer, RuleSet::Llvm17)]);
+    assert!(Comparison::new([&newer, &newer.as_if_under(RuleSet::Offlink)]).is_empty());
+    let comparison = Comparison::new([&newer, &newer.as_if_under(RuleSet::Llvm17)]);
     assert_eq!(comparison.jobs.len(), 2);
     for job in comparison.jobs {
         let [(image, [1, 0])] = job.images[..] else { panic!("{job:?}") };
         assert_eq!(target_of(newer.inventory(), image), "gfx90a");
     }
     let first = RuleSet::ALL.iter().position(|&rules| rules == RuleSet::Llvm22).unwrap();
-    let outcomes: Vec<Analysis> = RuleSet::ALL.iter().map(|&rules| under(&newer, rules)).collect();
+    let outcomes: Vec<Analysis> = RuleSet::ALL.iter().map(|&rules| newer.as_if_under(rules)).collect();
     assert_eq!(
         RuleSet::ALL[Comparison::most_telling(&outcomes.iter().collect::<Vec<_>>(), first)],
         RuleSet::Llvm17

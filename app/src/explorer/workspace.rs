@@ -30,7 +30,7 @@ struct Dropped {
 
 impl Workspace {
     /// A bare drop, with an assumed command.
-    pub fn of_scan(Scan { inventory, files, texts }: Scan) -> Self {
+    pub fn of_scan(Scan { inventory, files, texts, .. }: Scan) -> Self {
         let dropped = Dropped {
             files: files.into_iter().collect(),
             texts: texts.into_iter().map(|(path, text)| (path, text.into_bytes())).collect(),

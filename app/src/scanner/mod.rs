@@ -10,7 +10,7 @@ mod worker;
 
 use std::borrow::Cow;
 
-use crate::explorer::Scan;
+use crate::explorer::{Commands, Scan};
 use offlink_core::internal::model::{ImageId, Inventory};
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +31,7 @@ struct Request<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Task<'a> {
-    Scan,
+    Scan(Commands),
     Deepen(Cow<'a, Inventory>, Vec<ImageId>),
     Payload(Cow<'a, Inventory>, ImageId),
 }

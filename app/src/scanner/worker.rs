@@ -59,7 +59,10 @@ fn answer(Request { paths, task }: Request, blobs: Vec<Blob>) -> Reply {
         .collect();
 
     match task {
-        Task::Scan => Reply::Scanned { scan: Scan::read(&files), memory_bytes: memory_bytes() },
+        Task::Scan(commands) => match Scan::of(&files, &commands) {
+            Ok(scan) => Reply::Scanned { scan, memory_bytes: memory_bytes() },
+            Err(error) => Reply::Failed(error.to_string()),
+        },
         Task::Deepen(inventory, images) => {
             let mut inventory = inventory.into_owned();
             deepen(&mut inventory, &files, Depth::Details, &images);

@@ -22,7 +22,7 @@ impl App {
         self.files.clear();
         (self.opened, self.rules, self.rejected, self.run, self.notice) = (None, None, None, None, None);
         (self.view, self.side, self.filter) = Default::default();
-        self.shows_server_command = false;
+        (self.build, self.log, self.shows_server_command) = (None, None, false);
         platform::set_fragment("");
     }
 
@@ -76,7 +76,7 @@ impl App {
     pub(super) fn paste(&mut self, text: &str) {
         if is_share_link(text) {
             self.open_report(text);
-        } else if !text.trim().is_empty() {
+        } else if !text.trim().is_empty() && !self.paste_log(text) {
             self.read_command(text, Workspace::adopt);
         }
     }
@@ -84,6 +84,9 @@ impl App {
     pub(super) fn read_command(&mut self, text: &str, apply: fn(&mut Workspace, Command)) {
         if is_share_link(text) {
             return self.open_report(text);
+        }
+        if text.contains('\n') && self.build.is_none() && self.paste_log(text) {
+            return;
         }
         if self.opened.is_none() {
             self.open(Workspace::of_scan(Scan::default()));

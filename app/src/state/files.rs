@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::explorer::{Scan, Workspace};
+use crate::explorer::{Commands, Scan, Workspace};
 use offlink_core::internal::analysis::contents::extraction_name;
 use offlink_core::internal::model::ImageId;
 use offlink_core::internal::text::count;
@@ -64,11 +64,14 @@ impl App {
                 // A file that is dropped again has usually been rebuilt, and replaces the old one.
                 let by_path: BTreeMap<&str, &DroppedFile> =
                     earlier.iter().chain(&added).map(|dropped| (dropped.path.as_str(), dropped)).collect();
-                let files: Vec<DroppedFile> = by_path.into_values().cloned().collect();
-                let title = format!("Reading {}", count(files.len(), "file"));
-                self.begin_work(title, Purpose::AddFiles(files.clone()), &files, Task::Scan);
+                self.scan(by_path.into_values().cloned().collect());
             }
         }
+    }
+
+    pub(super) fn scan(&mut self, files: Vec<DroppedFile>) {
+        let title = format!("Reading {}", count(files.len(), "file"));
+        self.begin_work(title, Purpose::AddFiles(files.clone()), &files, Task::Scan(self.commands()));
     }
 
     pub(super) fn load_example(&self, example: &'static Example) {
@@ -80,7 +83,7 @@ impl App {
             "Reading the example".into(),
             Purpose::Example(example, files.clone()),
             &files,
-            Task::Scan,
+            Task::Scan(Commands::Known),
         );
     }
 
@@ -150,6 +153,10 @@ impl App {
 
     fn open_scan(&mut self, scan: Scan, purpose: Purpose) {
         match purpose {
+            Purpose::AddFiles(files) if !scan.links.is_empty() => {
+                (self.files, self.shows_server_command) = (files, false);
+                self.open_build(scan);
+            }
             Purpose::AddFiles(files) => {
                 let earlier = self.opened.clone().filter(|opened| !opened.workspace.is_report());
                 let rejected = self.rejected.take();

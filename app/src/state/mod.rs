@@ -1,10 +1,12 @@
 //! Everything that the page remembers, and the messages that change it.
 
+mod builds;
 mod editing;
 mod files;
 mod linking;
 mod listeners;
 
+use crate::explorer::Scan;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -109,6 +111,8 @@ pub enum Msg {
     /// A command or a share link.
     Paste(String),
     OpenReport(String),
+    /// One of a build's links.
+    OpenLink(usize),
     Type(String),
     Edit(Edit),
     Reset,
@@ -134,6 +138,10 @@ pub enum Msg {
 pub struct App {
     pub send: Callback<Msg>,
     pub opened: Option<Opened>,
+    /// A build's links, and which of them is open.
+    pub build: Option<(Shared<Scan>, usize)>,
+    /// A pasted log, which is read again when more files arrive.
+    log: Option<String>,
     /// Counts inventories, whose numbering of files and images has nothing in common.
     pub generation: u32,
     /// `None` leaves them to be inferred.
@@ -192,6 +200,7 @@ impl Component for App {
 
             Msg::Paste(text) => self.paste(&text),
             Msg::OpenReport(text) => self.open_report(&text),
+            Msg::OpenLink(link) => self.open_link(link),
             Msg::Type(text) => self.read_command(&text, Workspace::rewrite),
             Msg::Edit(edit) => self.change(|workspace| workspace.edit(&edit)),
             Msg::Reset => self.change(Workspace::reset),

@@ -40,7 +40,7 @@ fn use_outcomes(analysis: &Shared<Analysis>) -> Vec<Shared<Analysis>> {
             Timeout::new(0, move || {
                 let deadline = js_sys::Date::now() + SLICE_MS;
                 for &rules in &RuleSet::ALL[done.len()..] {
-                    done.push(Shared::new(Analysis::new(of.link.clone(), Some(rules).into())));
+                    done.push(Shared::new(of.as_if_under(rules)));
                     if js_sys::Date::now() > deadline {
                         break;
                     }

@@ -6,6 +6,7 @@ mod contents;
 mod dialogs;
 mod graph;
 mod header;
+mod link_list;
 mod link_run;
 mod parts;
 mod side;
@@ -85,6 +86,7 @@ fn workspace(app: &App, opened: &Opened) -> Html {
             <command_bar::CommandBar workspace={&opened.workspace} rejected={app.rejected.clone()} send={&app.send} />
             <div class="workspace">
                 <main>
+                    if let Some((scan, open)) = &app.build { <link_list::LinkList {scan} {open} send={&app.send} /> }
                     <verdict::Verdict opened={opened.clone()} selection={app.selection} send={&app.send} />
                     { app.run.as_ref().map(|run| link_run::link_run(run, &opened.analysis, &app.send)) }
                     if has_views {

@@ -26,6 +26,9 @@ pub enum Doubt {
     NvccDeviceLink,
     Sources,
     GuessedTargets,
+    GuessedFolder,
+    /// Inputs of a build's link that are not there now.
+    NotBuilt(Vec<String>),
     MissingFiles(Vec<String>),
     UnseenLibraries(Vec<String>),
     UnreadCode(Vec<ImageId>),
@@ -40,9 +43,9 @@ impl Doubt {
         use Doubt::*;
         match self {
             // Not even the files are sure to be read as offlink reads them.
-            NoLink | MadeUpCommand | UnknownProgram | UnmodelledRelease(_) => true,
-            HiddenFlags | ConfigFile | UnknownOptions(_) | UnmodelledOptions(_) | NvccDeviceLink
-            | Sources | GuessedTargets => !finding.is_about_file,
+            NoLink | MadeUpCommand | GuessedFolder | UnknownProgram | UnmodelledRelease(_) => true,
+            HiddenFlags | NotBuilt(_) | ConfigFile | UnknownOptions(_) | UnmodelledOptions(_)
+            | NvccDeviceLink | Sources | GuessedTargets => !finding.is_about_file,
             // Each finding has allowed for these already.
             UnrecordedOrigin | MissingFiles(_) | UnseenLibraries(_) | UnreadCode(_) | UncheckedSymbols(_)
             | Undecided(_) => false,
@@ -84,6 +87,12 @@ pub fn of(link: &PlannedLink, rules_reason: Option<RulesReason>, found: &Found) 
         args.has(Meaning::Source).then_some(Doubt::Sources),
         (command.is_driver() && plan.caveats.contains(&Caveat::GuessedTargets))
             .then_some(Doubt::GuessedTargets),
+        command
+            .record
+            .as_ref()
+            .is_some_and(|record| record.has_guessed_folder)
+            .then_some(Doubt::GuessedFolder),
+        of_any(Doubt::NotBuilt, not_built(link)),
         of_any(Doubt::MissingFiles, missing_files(link)),
         of_any(Doubt::UnseenLibraries, link.unseen_libraries().map(String::from)),
         of_any(Doubt::UnreadCode, link.jobs().flat_map(|job| link.images(job)).filter(is_unread)),
@@ -110,6 +119,12 @@ fn unknown_options(link: &PlannedLink) -> Vec<String> {
         words.extend(link.device_link_args(job).with(Meaning::Unknown).map(word));
     }
     words
+}
+
+fn not_built(link: &PlannedLink) -> Vec<String> {
+    let absent =
+        link.plan.unresolved.iter().filter(|file| link.link.paths.sees_everything && !file.assumed_harmless);
+    absent.map(|file| file.name.clone()).filter(|name| link.may_be_unbuilt(name)).collect()
 }
 
 /// The inputs and thin archive members that may exist, and were not given.
@@ -142,7 +157,8 @@ impl Analysis {
         let code = |name: &str| format!("`{}`", quoted_name(name));
         let listed = |names: &[String]| few(names, |name| code(name));
         let program = code(link.command.program_path.as_deref().unwrap_or_default());
-        let ask_driver = "add `-###` to the command, and give offlink what that prints";
+        let ask_driver =
+            "`--ask-driver` lets offlink ask it with `-###`, or you can give offlink what that prints";
         match doubt {
             Doubt::NoLink => "This command links nothing; give the line of the build that does.".into(),
             Doubt::MadeUpCommand => "No link command was given, so offlink made one up from the files; \
@@ -189,7 +205,10 @@ impl Analysis {
             Doubt::GuessedTargets => "The driver chooses the targets by itself or by the machine's GPU; \
              name them with `--offload-arch`."
                 .into(),
-            Doubt::MissingFiles(names) => format!(
+            Doubt::GuessedFolder => "The log leaves open in which folder this link ran, and several have its inputs; build with `make --output-sync=recurse`, or check the build folder.".into(),
+Doubt::NotBuilt(names) if names.iter().all(|name| name.starts_with('@')) => format!("The response {} {} {} gone; build with `ninja -d keeprsp`, or check the build folder.", agree(names, "file", "files"), listed(names), agree(names, "is", "are")),
+Doubt::NotBuilt(names) => format!("{} {} not built yet, or no longer there; build {}, and run offlink where the build ran.", listed(names), agree(names, "is", "are"), agree(names, "it", "them")),
+Doubt::MissingFiles(names) => format!(
                 "The command needs {}, which offlink was not given; add \
              {}.",
                 listed(names),

@@ -3,6 +3,7 @@
 
 mod alternatives;
 mod assumptions;
+mod build_check;
 pub mod contents;
 mod details;
 mod differences;
@@ -10,10 +11,12 @@ mod doubts;
 mod why;
 
 use crate::model::ImageId;
+use crate::toolchain::RuleSet;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+pub use build_check::{BuildCheck, LinkSummary, analyse_with};
 pub use details::read_details;
 pub use differences::{Comparison, JobDifference};
 pub use doubts::Doubt;
@@ -27,7 +30,7 @@ use crate::resolve::Resolution;
 use crate::text::{and_list, count, quoted_name};
 
 /// The headline about one link. It never says more than offlink knows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -94,14 +97,20 @@ impl Analysis {
             return Self::conclude(Arc::new(link), plan, reason, found);
         }
         drop(resolution);
-        drop(plan);
+        let damaged_before = link.inventory.damage.len();
         // The advice tries other rules too, whose jobs hold other images.
         read_details(&mut link, files);
-        Self::new(Arc::new(link), wanted)
+        if link.inventory.damage.len() > damaged_before
+            || link.images().any(|image| !link.inventory.is_linkable(image))
+        {
+            return Self::new(Arc::new(link), wanted);
+        }
+        let found = findings::find(&Resolution::new(PlannedLink::new(&link, &plan)));
+        Self::conclude(Arc::new(link), plan, reason, found)
     }
 
     fn conclude(link: Arc<Link>, plan: Plan, rules_reason: Option<RulesReason>, found: Found) -> Self {
-        let doubts = doubts::of(&PlannedLink::new(&link, &plan), rules_reason, &found);
+        let mut doubts = doubts::of(&PlannedLink::new(&link, &plan), rules_reason, &found);
         let mut findings =
             if link.command.args.is_empty() { findings::damage(&link.inventory) } else { found.findings };
         for finding in &mut findings {
@@ -109,9 +118,22 @@ impl Analysis {
                 finding.doubt();
             }
         }
+        findings::confront(&PlannedLink::new(&link, &plan), &mut findings);
+        if findings.iter().all(|finding| !finding.impact.is_undecided()) {
+            doubts.retain(|doubt| !matches!(doubt, Doubt::Undecided(_)));
+        }
         findings.sort_by_key(|finding| (finding.severity(), !finding.is_doubted));
         let verdict = Verdict::of(&findings, &doubts);
         Self { link, plan, rules_reason, findings, doubts, verdict, diagnostics: OnceLock::new() }
+    }
+
+    /// The same link under other rules, to which a failure in a log does not carry over.
+    pub fn as_if_under(&self, rules: RuleSet) -> Self {
+        let mut link = self.link.clone();
+        if rules != self.plan.rules && link.command.failure().is_some() {
+            Arc::make_mut(&mut link).command.record.iter_mut().for_each(|record| record.failure = None);
+        }
+        Self::new(link, Rules::Named(rules))
     }
 
     pub fn inventory(&self) -> &Inventory {
@@ -148,12 +170,15 @@ impl Analysis {
 
     /// What still matters once offlink has made the link itself. The real tools outrank the model.
     pub fn warnings_after_linking(&self) -> Vec<Diagnostic> {
+        let has_hidden_flags =
+            self.doubts.iter().any(|doubt| matches!(doubt, Doubt::HiddenFlags | Doubt::UnknownProgram));
         let is_relinked =
             |&image: &ImageId| !self.inventory().is_linkable(image) && self.planned().is_joined(image);
         let matters = |finding: &&Finding| {
             finding.severity() != Severity::Note
                 && !finding.impact.stops_link()
                 && !finding.images.iter().any(is_relinked)
+                && !(finding.is_doubted && has_hidden_flags)
         };
         if !self.findings.iter().any(|finding| matters(&finding)) {
             return Vec::new();

@@ -1,174 +1,180 @@
-//! Finds the link command in text pasted from a terminal or a build log.
+//! Finds every link in a build log, in one pass and without holding the log.
 
-use std::collections::{HashMap, HashSet};
+use std::io::Read;
+use std::rc::Rc;
 
-use super::shell::{logical_lines, shell_line};
-use crate::command::{CommandError, Dialect, Meaning, Program, is_tool, recognise};
-use crate::text::{file_name, join_path};
+use foldhash::{HashMap, HashSet};
 
-/// One command, without whatever a shell or a build tool put before its program.
-#[derive(Clone, Debug, Default)]
-pub struct Invocation {
-    pub directory: Option<String>,
-    pub words: Vec<String>,
+use super::failures::{Before, Failures};
+use super::found::FoundLink;
+use super::lines::for_each_line;
+use super::step::{Kind, Line, Step};
+use super::working_folders::{Candidates, WorkingFolders};
+use super::{Build, hip_steps, placing};
+use crate::command::{CommandError, Program, recognise};
+use crate::load::Resolver;
+
+/// What the different links of one log may take in all, counting [`OVERHEAD`] for each.
+const ROOM: usize = 40 << 20;
+const OVERHEAD: usize = 400;
+const MOST_HIP_STEPS: usize = 20_000;
+/// Of a text that is no log, this much is kept, since it may be a list of arguments.
+const LONGEST_ARGUMENTS: usize = 8 << 20;
+
+#[derive(Default)]
+pub struct Log {
+    links: Vec<FoundLink>,
+    by_output: HashMap<(String, String), usize>,
+    shared_candidates: HashSet<Rc<Candidates>>,
+    size: usize,
+    folders: WorkingFolders,
+    failures: Failures,
+    hip_steps: Vec<Step>,
     has_open_quote: bool,
+    /// The text's lines, until it shows itself to be a log.
+    plain: Option<String>,
 }
 
-impl Invocation {
-    fn has(&self, word: &str) -> bool {
-        self.words.iter().any(|own| own == word)
-    }
-
-    fn values<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
-        self.words.iter().filter_map(move |word| word.strip_prefix(prefix))
-    }
-
-    fn output(&self) -> Option<&str> {
-        self.words.iter().skip_while(|word| *word != "-o").nth(1).map(String::as_str)
-    }
-
-    fn program(&self) -> Option<Program> {
-        self.words.first().and_then(|word| recognise(word)).map(|known| known.program)
-    }
-
-    fn runs(&self, tool: &str) -> bool {
-        self.words.first().is_some_and(|word| is_tool(word, tool))
-    }
-
-    /// Not a compilation, and not a step that the wrapper or a driver takes for one device.
-    fn links_the_host(&self) -> bool {
-        let not_links = ["-c", "-S", "-E", "-cc1", "-cc1as", "--emit-fatbin-only", "elf64_amdgpu"];
-        let is_device_step = self.has("--no-default-config") && self.values("--target=").next().is_some();
-        // `Debian clang version 22` and `ld returned 1 exit status` only mention a program.
-        let names_files =
-            self.words.iter().skip(1).any(|word| word.starts_with(['-', '@']) || word.contains('.'));
-        let is_prose = self.words.get(1).is_some_and(|word| word == "version") || !names_files;
-        self.program().is_some()
-            && !is_prose
-            && !is_device_step
-            && !not_links.iter().any(|word| self.has(word))
-    }
-}
-
-/// The last link in the text, since a build stops at its failure. Text with no link in it is
-/// taken as bare arguments.
-pub fn find_link(text: &str) -> Result<Invocation, CommandError> {
-    let mut all = Vec::new();
-    let mut directories = Vec::new();
-    for line in logical_lines(text) {
-        if let Some((_, directory)) = line.split_once(": Entering directory ") {
-            directories.push(directory.trim().trim_matches(['\'', '`', '"', '‘', '’']).to_owned());
-        } else if line.contains(": Leaving directory ") {
-            directories.pop();
-        } else {
-            let line = shell_line(&line);
-            let invocations = invocations(line.commands, directories.last().cloned());
-            all.extend(
-                invocations
-                    .into_iter()
-                    .map(|found| Invocation { has_open_quote: line.has_open_quote, ..found }),
-            );
-        }
-    }
-    let found = choose(all);
-    if found.has_open_quote { Err(CommandError::OpenQuote) } else { Ok(found) }
-}
-
-/// The link among commands that a shell has split already.
-pub fn find_link_in_words(words: Vec<String>) -> Invocation {
-    let commands = words.split(|word| word == "&&" || word == ";").map(<[String]>::to_vec).collect();
-    choose(invocations(commands, None))
-}
-
-fn invocations(commands: Vec<Vec<String>>, mut directory: Option<String>) -> Vec<Invocation> {
-    let mut found = Vec::new();
-    for mut words in commands {
-        let preamble = words.iter().take_while(|word| is_preamble(word)).count();
-        let launched = words.iter().skip(preamble).position(|word| recognise(word).is_some());
-        // A launcher may have options of its own, as in `nice -n 5 clang`.
-        let has_launcher = words[..preamble].iter().any(|word| is_launcher(word));
-        words.drain(..preamble + launched.filter(|_| has_launcher).unwrap_or(0));
-        match words.as_slice() {
-            [] => {}
-            [cd, .., target] if cd == "cd" => {
-                directory = Some(join_path(&directory.unwrap_or_default(), target))
-            }
-            _ => found.push(Invocation { directory: directory.clone(), words, has_open_quote: false }),
-        }
-    }
-    found
-}
-
-fn is_launcher(word: &str) -> bool {
-    let launchers = ["bash", "env", "exec", "libtool", "nice", "sh", "srun", "sudo", "time"];
-    is_compiler_cache(word) || launchers.contains(&file_name(word))
-}
-
-/// These pass a link on to the compiler unchanged.
-pub fn is_compiler_cache(word: &str) -> bool {
-    ["ccache", "distcc", "sccache"].contains(&file_name(word))
-}
-
-/// Prompts, progress counters, time stamps, labels, variables and launchers.
-fn is_preamble(word: &str) -> bool {
-    let is_variable = word.split_once('=').is_some_and(|(name, _)| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
-    });
-    let is_counter = word.chars().all(|c| c.is_ascii_digit() || "[]/%#$>+:.-TZ".contains(c))
-        && !word.starts_with(['-', '.']);
-    is_variable
-        || is_counter
-        || is_launcher(word)
-        || matches!(word, "libtool:" | "link:")
-        || (word.ends_with('$') && !word.starts_with('-'))
-}
-
-fn choose(all: Vec<Invocation>) -> Invocation {
-    let links = || all.iter().rev().filter(|invocation| invocation.links_the_host());
-    // With `-v` a driver prints the host linker's line after its own.
-    if let Some(link) = links().find(|link| link.program() != Some(Program::HostLinker)) {
-        return link.clone();
-    }
-    if let Some(host_link) = links().next() {
-        return older_hip_driver_line(&all, host_link).unwrap_or_else(|| host_link.clone());
-    }
-    Invocation {
-        directory: all.first().and_then(|first| first.directory.clone()),
-        has_open_quote: all.iter().any(|invocation| invocation.has_open_quote),
-        words: all.into_iter().flat_map(|invocation| invocation.words).collect(),
-    }
-}
-
-/// `clang++ --hip-link -###` prints only the steps, which name temporary files. This gives back a
-/// driver line that would take those steps.
-fn older_hip_driver_line(steps: &[Invocation], host_link: &Invocation) -> Option<Invocation> {
-    let bundler_steps = || steps.iter().filter(|step| step.runs("clang-offload-bundler"));
-    let targets = bundler_steps().rfind(|step| !step.has("-unbundle"))?.values("-targets=").next()?;
-    let archs: Vec<&str> = targets.split(',').filter_map(|id| Some(id.split_once("amdhsa--")?.1)).collect();
-    let originals: HashMap<&str, &str> = bundler_steps()
-        .filter(|step| step.has("-unbundle"))
-        .filter_map(|step| step.values("-output=").next().zip(step.values("-input=").next()))
-        .collect();
-    let unbundled: HashSet<&str> = bundler_steps().flat_map(|step| step.values("-input=")).collect();
-    let is_assembler = |step: &&Invocation| step.words.iter().any(|word| word.ends_with(".mcin"));
-    let fat_binary = steps.iter().rfind(is_assembler).and_then(Invocation::output);
-
-    let mut words = ["clang++", "--hip-link", "-fgpu-rdc"].map(String::from).to_vec();
-    words.push(format!("--offload-arch={}", archs.join(",")));
-    words.push(format!("--ld-path={}", host_link.words[0]));
-    let rest = host_link.words[1..].iter().filter(|word| Some(word.as_str()) != fat_binary);
-    let rest = rest.map(|word| originals.get(word.as_str()).copied().unwrap_or(word));
-    for arg in Dialect::Linker.parse(rest).iter() {
-        let via_driver = match arg.meaning {
-            Meaning::Input => !unbundled.contains(arg.value()),
-            Meaning::Library
-            | Meaning::SearchDir
-            | Meaning::Output
-            | Meaning::Relocatable
-            | Meaning::Shared => false,
-            _ => true,
+impl Log {
+    pub fn read(text: impl Read) -> Result<Self, CommandError> {
+        let mut log = Self { plain: Some(String::new()), ..Self::default() };
+        let hear = |line: &str| {
+            log.hear(line);
+            log.size <= ROOM
         };
-        words.extend(arg.clone().through_driver(via_driver).written());
+        for_each_line(text, hear)
+            .map_err(|error| CommandError::Unreadable(format!("cannot read this log: {error}")))?;
+        if log.size > ROOM {
+            return Err(CommandError::Unreadable(format!(
+                "the different links of this log exceed {} MiB; check it in parts",
+                ROOM >> 20
+            )));
+        }
+        log.failures.finish(&mut log.links);
+        Ok(log)
     }
-    Some(Invocation { words, ..host_link.clone() })
+
+    /// The lines of a text that has at most one link, and no build tool's word.
+    pub fn plain_text(&self) -> Option<&str> {
+        self.plain.as_deref()
+    }
+
+    pub fn has_links(&self) -> bool {
+        !self.links.is_empty()
+    }
+
+    pub fn has_known_program(&self) -> bool {
+        self.links
+            .iter()
+            .any(|link| link.record.is_run_by_offlink || link.words().next().and_then(recognise).is_some())
+    }
+
+    /// `home` is the log's own folder.
+    pub fn into_build(mut self, home: &str, files: &dyn Resolver) -> Result<Build, CommandError> {
+        if self.links.is_empty() {
+            return Err(if self.has_open_quote { CommandError::OpenQuote } else { CommandError::NoLink });
+        }
+        drop(self.by_output);
+        placing::place(&mut self.links, &Vec::from_iter(self.folders.seen), home, files);
+        if self.links.is_empty() {
+            return Err(CommandError::NoLink);
+        }
+        Ok(Build { links: self.links, unclaimed_failure: self.failures.unclaimed })
+    }
+
+    fn hear(&mut self, text: &str) {
+        if text.trim().is_empty() {
+            return;
+        }
+        if self.failures.hear_ninja(text, &mut self.links)
+            || self.folders.hear(text)
+            || self.failures.hear(text, &mut self.links)
+        {
+            self.plain = None;
+            return;
+        }
+        let line = Line::read(text);
+        if let Some(folder) = line.directory.as_ref().filter(|_| line.commands == 0 && !line.has_open_quote) {
+            self.folders.change(folder);
+        }
+        self.has_open_quote |= line.has_open_quote && line.has_link();
+        let mut last = None;
+        for step in line.steps.into_iter().filter(|_| !line.has_open_quote) {
+            last = self.take(step).or(last);
+        }
+        self.failures.pass(last, line.commands == 1, &mut self.links);
+        match &mut self.plain {
+            Some(plain) if self.links.len() <= 1 && plain.len() + text.len() < LONGEST_ARGUMENTS => {
+                plain.extend([text, "\n"])
+            }
+            _ => self.plain = None,
+        }
+    }
+
+    fn take(&mut self, mut step: Step) -> Option<Before> {
+        match &step.kind {
+            Kind::Other => return Some(Before::Other),
+            Kind::Probe => return Some(Before::Probe),
+            Kind::LinkScript(script) => {
+                self.folders.expect_script(&step, script);
+                return None;
+            }
+            Kind::DeviceStep => {
+                let is_wanted = step.runs("clang-offload-bundler")
+                    || step.words.iter().any(|word| word.ends_with(".mcin"));
+                if is_wanted && self.hip_steps.len() < MOST_HIP_STEPS && self.size < ROOM / 2 {
+                    self.size += step.words.iter().map(|word| word.len() + 32).sum::<usize>();
+                    self.hip_steps.push(step);
+                }
+                return None;
+            }
+            Kind::Link { .. } => {}
+        }
+        let is_host_step = matches!(step.kind, Kind::Link { program: Program::HostLinker, .. });
+        let steps = std::mem::take(&mut self.hip_steps);
+        if let Some(words) = is_host_step.then(|| hip_steps::driver_line(&steps, &step)).flatten() {
+            step.words = words;
+        }
+        let candidates = Rc::new(self.folders.candidates(&step));
+        if self.shared_candidates.insert(candidates.clone()) {
+            self.size += candidates.folders.iter().map(|folder| folder.len() + 32).sum::<usize>();
+        }
+        let link = FoundLink::new(&step, self.shared_candidates.get(&candidates)?.clone())?;
+        // With `-v` a driver prints the host linker's line after its own.
+        let is_step_of = |earlier: &FoundLink| {
+            is_host_step && earlier.program != Program::HostLinker && earlier.output == link.output
+        };
+        if self.links.iter().rev().take(8).any(is_step_of) {
+            return None;
+        }
+        Some(Before::Link(self.add(link)))
+    }
+
+    /// A later link of the same output replaces the earlier, if it is sure to be in the same folder.
+    fn add(&mut self, link: FoundLink) -> usize {
+        let key = (link.directory().to_owned(), link.output.clone().unwrap_or_else(|| link.text().into()));
+        let is_again = |&at: &usize| {
+            link.candidates.rivals == 1
+                && (link.candidates.is_stated || !link.directory().is_empty() || self.may_repeat(at, &link))
+        };
+        let earlier = self.by_output.get(&key).copied().filter(is_again);
+        self.size += link.text().len() + OVERHEAD;
+        match earlier {
+            Some(at) => {
+                self.size -= self.links[at].text().len() + OVERHEAD;
+                self.links[at] = link;
+                at
+            }
+            None => {
+                self.by_output.insert(key, self.links.len());
+                self.links.push(link);
+                self.links.len() - 1
+            }
+        }
+    }
+
+    /// Where a log names no folder, two links of one name may be in two folders.
+    fn may_repeat(&self, earlier: usize, link: &FoundLink) -> bool {
+        self.links[earlier].text() == link.text() || link.program == Program::Wrapper
+    }
 }

@@ -1,52 +1,53 @@
-//! Finds link commands in what people have: pasted text and build logs. All forgiveness is here;
-//! `command` takes words exactly as they are.
+//! Finds link commands in what people have: pasted text, logs and build folders. All forgiveness is
+//! here; `command` takes words exactly as they are.
 
+mod failures;
+mod folder;
+mod found;
+mod hip_steps;
+mod lines;
 mod log;
+mod ninja;
+mod placing;
 mod shell;
+mod step;
+mod text;
+mod working_folders;
 
-use crate::command::{Command, CommandError};
-use crate::load::Resolver;
-use crate::load::read_text;
+pub use folder::describes_links;
+pub use found::FoundLink;
+pub use text::{Pasted, command_in_text, command_in_words, without_launcher};
 
-/// Reads a command line, or a piece of a build log that holds one.
-pub fn command_in_text(text: &str, files: &dyn Resolver) -> Result<Command, CommandError> {
-    let found = log::find_link(text)?;
-    Command::read(found.words, found.directory, files)
+use crate::text::{and_list, ends_with_path, quoted_name};
+
+/// The links of a folder or a log, in its order.
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    pub links: Vec<FoundLink>,
+    /// The messages of a failed link whose command the log does not show.
+    pub unclaimed_failure: Vec<String>,
 }
 
-/// Reads the link in a text file, such as a log or CMake's `link.txt`; `None` if it holds none.
-pub fn command_in_file(path: &str, files: &dyn Resolver) -> Option<Result<Command, CommandError>> {
-    let text = read_text(files, path)?;
-    let is_link = |command: &Command| command.program_name.is_some();
-    Some(command_in_text(&text, files)).filter(|read| read.as_ref().is_ok_and(is_link))
-}
+impl Build {
+    /// The first link that the log shows to have failed.
+    pub fn failed(&self) -> Option<usize> {
+        self.links.iter().position(|link| link.record.failure.is_some())
+    }
 
-/// Reads words that a shell has split. They stay as they are, unless they cannot be a command as
-/// they stand and are plainly a piece of text.
-pub fn command_in_words(mut words: Vec<String>, files: &dyn Resolver) -> Result<Command, CommandError> {
-    let exists = |word: &str| files.identify(word.strip_prefix('@').unwrap_or(word)).is_some();
-    if let [text] = &words[..]
-        && text.contains(char::is_whitespace)
-        && !exists(text)
-    {
-        return command_in_text(text, files);
+    /// The link that writes `output`, which may leave out folders as long as it means one link.
+    pub fn find(&self, output: &str) -> Result<usize, String> {
+        let outputs: Vec<String> = self.links.iter().map(FoundLink::output).collect();
+        let those = |fits: &dyn Fn(&str) -> bool| {
+            (0..outputs.len()).filter(|&at| fits(&outputs[at])).collect::<Vec<_>>()
+        };
+        let listed = |links: Vec<usize>| and_list(links.into_iter().map(|at| quoted_name(&outputs[at])), 12);
+        match (
+            &those(&|own| own == output)[..],
+            &those(&|own| ends_with_path(own, output) || ends_with_path(output, own))[..],
+        ) {
+            ([only], _) | (_, [only]) => Ok(*only),
+            (_, []) => Err(format!("no link writes {output}; the links are {}", listed(those(&|_| true)))),
+            (_, several) => Err(format!("{output} may be {}; add its folder", listed(several.to_vec()))),
+        }
     }
-    // `$(cat args)` leaves these behind when Windows saved the file.
-    let has_line_end =
-        |word: &String| word.strip_suffix('\r').is_some_and(|path| !exists(word) && exists(path));
-    let is_from_windows = words.first().is_some_and(|first| first.starts_with('\u{feff}'))
-        || words.last().is_some_and(|last| last.ends_with('\r') && !exists(last))
-            && (words.iter().any(has_line_end) || words.first().is_some_and(|first| first.ends_with('\r')));
-    if is_from_windows {
-        let tidy = |word: &String| word.trim_start_matches('\u{feff}').trim_end_matches('\r').to_owned();
-        words = words.iter().map(tidy).filter(|word| !word.is_empty()).collect();
-    }
-    if words
-        .first()
-        .is_some_and(|first| matches!(first.as_str(), "cd" | ":") || log::is_compiler_cache(first))
-    {
-        let found = log::find_link_in_words(words);
-        return Command::read(found.words, found.directory, files);
-    }
-    Command::read(words, None, files)
 }

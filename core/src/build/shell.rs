@@ -1,24 +1,7 @@
-//! Splits pasted text into lines and words, as a shell would and a little more forgivingly.
+//! Splits a line of pasted text into words, as a shell would and a little more forgivingly.
 
 use std::iter::Peekable;
 use std::str::Chars;
-
-/// The lines of pasted text, with continuations joined and terminal colours removed.
-pub fn logical_lines(text: &str) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    for line in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']) {
-        let line = anstream::adapter::strip_str(line).to_string();
-        let current = lines.last_mut().expect("there is always a line in progress");
-        match line.trim_end().strip_suffix('\\') {
-            Some(start) => current.push_str(start),
-            None => {
-                current.push_str(&line);
-                lines.push(String::new());
-            }
-        }
-    }
-    lines
-}
 
 /// One line as a shell would split it.
 #[derive(Debug, Default, PartialEq)]
@@ -101,10 +84,5 @@ mod tests {
         );
         assert!(!line.has_open_quote);
         assert!(shell_line("cc 'a.o").has_open_quote);
-    }
-
-    #[test]
-    fn continuations_join_and_colours_vanish() {
-        assert_eq!(logical_lines("\u{feff}a \\ \r\n b\r\n\x1b[1;31mc\x1b[0m")[..2], ["a  b", "c"]);
     }
 }

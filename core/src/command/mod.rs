@@ -6,6 +6,7 @@ mod offload;
 mod options;
 mod parse;
 mod program;
+mod record;
 mod response;
 
 pub use arg::{Arg, Args};
@@ -16,6 +17,7 @@ pub use files::{
 pub use offload::DeviceStep;
 pub use options::{Dialect, DriverOption, Meaning, Privacy, Reach, Takes, WrapperOption};
 pub use program::{Hides, Program, is_tool, recognise};
+pub use record::BuildRecord;
 
 use crate::load::{Resolver, looks_linkable};
 use crate::text::join_path;
@@ -31,6 +33,14 @@ pub enum CommandError {
     /// Pasted text opens a quote and never closes it.
     #[error("the link command has a quote that is never closed; it may have been cut off")]
     OpenQuote,
+    /// The text is a build log, or something else, with no link command in it.
+    #[error(
+        "there is no link command in this text; a verbose build prints them: `make VERBOSE=1` or `make V=1`, `ninja -v`, `cmake --build . -v`, `bazel build -s`. A build that is up to date, or that stops earlier, links nothing"
+    )]
+    NoLink,
+    /// A log or a build file cannot be read, or is beyond offlink's limits.
+    #[error("{0}")]
+    Unreadable(String),
     /// A response file exists and cannot be used.
     #[error("{path}: cannot read this response file: {cause}")]
     ResponseFile {
@@ -54,6 +64,8 @@ pub struct Command {
     pub args: Args,
     /// Whether offlink made it up from some files, so that no real build need be like it.
     pub is_made_up: bool,
+    /// Set if it comes from a build folder or a log, where an input may not be built yet.
+    pub record: Option<BuildRecord>,
     words: Vec<String>,
 }
 
@@ -112,6 +124,7 @@ impl Command {
             directory: None,
             args,
             is_made_up: false,
+            record: None,
             words,
         }
     }
@@ -119,7 +132,13 @@ impl Command {
     /// The same program with other arguments.
     pub fn with_args(&self, args: impl IntoIterator<Item = Arg>) -> Self {
         let args: Args = args.into_iter().collect();
-        let words = match args == self.args {
+        let is_same = args == self.args;
+        // It is another link, about which the log says nothing.
+        let record = self
+            .record
+            .clone()
+            .map(|record| BuildRecord { failure: record.failure.filter(|_| is_same), ..record });
+        let words = match is_same {
             true => self.words.clone(),
             false => self.program_path.iter().cloned().chain(args.iter().flat_map(Arg::written)).collect(),
         };
@@ -128,6 +147,7 @@ impl Command {
             directory: self.directory.clone(),
             args,
             words,
+            record,
             ..*self
         }
     }
@@ -161,6 +181,11 @@ impl Command {
             )
         };
         self.args.iter().filter(is_input)
+    }
+
+    /// What the tools printed, if a log shows that it failed.
+    pub fn failure(&self) -> Option<&[String]> {
+        self.record.as_ref()?.failure.as_deref()
     }
 
     pub fn has_unknown_program(&self) -> bool {

@@ -4,6 +4,8 @@ use super::options::Dialect;
 use crate::target::is_cpu_architecture;
 use crate::text::{directory_of, file_name};
 use crate::toolchain::Release;
+use foldhash::HashMap;
+use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Program {
@@ -89,16 +91,21 @@ pub fn recognise(path: &str) -> Option<Known> {
     {
         return None;
     }
-    let own = name_and_version(path).0;
-    let mut rows = PROGRAMS.iter().flat_map(|&(program, hides, names)| {
-        names.split(' ').map(move |name| Known { name, program, hides })
+    static BY_NAME: LazyLock<HashMap<&str, Known>> = LazyLock::new(|| {
+        let row = |&(program, hides, names): &(Program, Hides, &'static str)| {
+            names.split(' ').map(move |name| (name, Known { name, program, hides }))
+        };
+        PROGRAMS.iter().flat_map(row).collect()
     });
+    let own = name_and_version(path).0;
     // Before a name may stand a triple, but not just any word: `my-cc` may do anything.
-    let is_triple =
-        |prefix: &str| prefix.ends_with('-') && (is_cpu_architecture(prefix) || prefix.contains("-linux-"));
-    let known = rows.find(|known| {
-        own.strip_suffix(known.name).is_some_and(|prefix| prefix.is_empty() || is_triple(prefix))
-    })?;
+    let is_triple = |prefix: &str| is_cpu_architecture(prefix) || prefix.contains("-linux-");
+    let after_triple = own
+        .match_indices('-')
+        .take(5)
+        .filter(|&(at, _)| is_triple(&own[..=at]))
+        .map(|(at, _)| &own[at + 1..]);
+    let known = *std::iter::once(own).chain(after_triple).find_map(|name| BY_NAME.get(name))?;
     // The system's own `cc` is a plain compiler. Cray's has the same name, and is not.
     let is_systems =
         known.name == "cc" && (matches!(directory_of(path), "/usr/bin/" | "/bin/") || own != "cc");

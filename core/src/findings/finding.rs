@@ -101,6 +101,8 @@ pub struct Finding {
     pub is_about_file: bool,
     /// Whether it would be an error, if what it rests on were no guess.
     pub is_doubted: bool,
+    /// The line of a log that bears it out.
+    pub(super) logged: Option<String>,
     pub(super) cause: Box<dyn Cause>,
     /// Worst first.
     pub(super) symptoms: Vec<Symptom>,
@@ -128,6 +130,7 @@ impl Finding {
             symbols: symptoms.iter().map(|symptom| symptom.name).collect(),
             is_about_file: false,
             is_doubted: false,
+            logged: None,
             cause: Box::new(cause),
             leads_with_cause: symptoms.is_empty(),
             symptoms,

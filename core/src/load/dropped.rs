@@ -85,6 +85,16 @@ impl<T> DroppedFiles<T> {
         Some((path, item))
     }
 
+    /// The same for a link of a build, where many files share a name: all of the dropped path has to
+    /// match, but for its first folder, which may have been renamed.
+    pub fn find_strictly(&self, name: &str) -> Option<(&str, &T)> {
+        let fits = |(path, _): &(&str, &T)| {
+            let likeness = likeness(name, path);
+            likeness.agrees || likeness.shared + 1 >= components(path).len()
+        };
+        self.find(name).filter(fits)
+    }
+
     /// Of the names that one command leads to, those that have to go without a file because
     /// another name has a better claim to it: `a/util.o` and `b/util.o` are two files, even if
     /// only one `util.o` was dropped. `stated` are the inputs; the rest are guesses of a search.
@@ -123,6 +133,19 @@ impl<S: Source> Source for Lent<'_, S> {
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         self.0.read_at(offset, buffer)
+    }
+}
+
+/// Dropped files as the links of a build see them.
+pub struct DroppedBuild<'a, S>(pub &'a DroppedFiles<S>);
+
+impl<S: Source> Resolver for DroppedBuild<'_, S> {
+    fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
+        self.0.open(self.0.find_strictly(path).map_or("", |(dropped, _)| dropped))
+    }
+
+    fn identify(&self, path: &str) -> Option<String> {
+        self.0.find_strictly(path).map(|(dropped, _)| dropped.into())
     }
 }
 

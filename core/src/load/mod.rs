@@ -7,7 +7,7 @@ mod payloads;
 mod resolver;
 mod units;
 
-pub use dropped::DroppedFiles;
+pub use dropped::{DroppedBuild, DroppedFiles};
 pub use file::Loader;
 pub use payloads::{Payloads, deepen, record_damage};
-pub use resolver::{Resolver, looks_linkable, read_text};
+pub use resolver::{Resolver, looks_like_text, looks_linkable, read_text};

@@ -42,14 +42,19 @@ pub fn looks_linkable(files: &dyn Resolver, path: &str) -> bool {
     })
 }
 
-/// The text of a file that is no object, archive or device code.
+/// `None` if there is no such file, or it is not text.
 pub fn read_text(files: &dyn Resolver, path: &str) -> Option<String> {
     const LONGEST: u64 = 256 << 20;
     let source =
         files.identify(path).and_then(|_| files.open(path).ok()).filter(|source| source.size() <= LONGEST)?;
-    let reader = Reader::new(source, None);
-    let whole = Region::of(&reader);
-    let is_text = matches!(Magic::of(whole).ok()?, Magic::Text | Magic::Foreign(_));
-    Some(decode_words(&is_text.then(|| whole.bytes())?.ok()?).into_owned())
-        .filter(|text| !text.contains('\0'))
+    let mut bytes = vec![0; source.size() as usize];
+    source.read_at(0, &mut bytes).ok()?;
+    Some(decode_words(&bytes).into_owned()).filter(|text| !text.contains('\0'))
+}
+
+/// Whether a file may be a log: it exists, and is no object, archive, program or device code.
+pub fn looks_like_text(files: &dyn Resolver, path: &str) -> bool {
+    let Some(source) = files.identify(path).and_then(|_| files.open(path).ok()) else { return false };
+    Magic::of(Region::of(&Reader::new(source, None)))
+        .is_ok_and(|magic| matches!(magic, Magic::Text | Magic::Foreign(_)))
 }

@@ -8,6 +8,7 @@ mod facts;
 mod format;
 mod location;
 mod names;
+mod subset;
 
 use std::ops::{Index, IndexMut, Range};
 

@@ -104,11 +104,13 @@ struct AmongDropped<'a> {
     inventory: &'a Inventory,
     dropped: &'a DroppedFiles<FileId>,
     refused: &'a BTreeSet<&'a str>,
+    is_strict: bool,
 }
 
 impl Files for AmongDropped<'_> {
     fn find(&mut self, path: &str) -> Option<FileId> {
-        self.dropped.find(path).filter(|_| !self.refused.contains(path)).map(|(_, &file)| file)
+        let found = if self.is_strict { self.dropped.find_strictly(path) } else { self.dropped.find(path) };
+        found.filter(|_| !self.refused.contains(path)).map(|(_, &file)| file)
     }
 
     fn list(&mut self, _: &str) -> Option<Arc<[String]>> {
@@ -135,7 +137,15 @@ impl Link {
         dropped: &DroppedFiles<FileId>,
     ) -> Self {
         let without = |refused: &BTreeSet<&str>| {
-            follow(&command, &mut AmongDropped { inventory: &inventory, dropped, refused })
+            follow(
+                &command,
+                &mut AmongDropped {
+                    inventory: &inventory,
+                    dropped,
+                    refused,
+                    is_strict: command.record.is_some(),
+                },
+            )
         };
         let mut files = without(&BTreeSet::new());
         let stated: Vec<String> =

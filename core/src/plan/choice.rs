@@ -69,6 +69,15 @@ impl Link {
 
     /// The rules, and the reason unless they were named.
     pub fn choose_rules(&self, wanted: Rules) -> (RuleSet, Option<RulesReason>) {
+        let wanted = match self
+            .command
+            .record
+            .as_ref()
+            .filter(|record| record.is_run_by_offlink && wanted == Rules::Likeliest)
+        {
+            Some(record) => record.rules.map_or(Rules::StandingIn(None), Rules::Named),
+            None => wanted,
+        };
         let (rules, reason) = match wanted {
             Rules::Named(rules) => return (rules, None),
             Rules::Likeliest => self.likeliest_rules(),

@@ -41,6 +41,8 @@ pub enum Fact {
     CommandOrigin,
     /// What a distribution's own library folders hold, and which inputs are folders.
     Folders,
+    /// What a build folder or a log said about the link.
+    BuildRecord,
 }
 
 impl Paths {
@@ -54,7 +56,7 @@ impl Paths {
 }
 
 impl Fact {
-    pub const ALL: [Self; 2] = [Self::CommandOrigin, Self::Folders];
+    pub const ALL: [Self; 3] = [Self::CommandOrigin, Self::Folders, Self::BuildRecord];
 }
 
 impl Link {

@@ -1,6 +1,7 @@
 //! A link with its plan, and the questions that later stages ask of the two.
 
 use crate::model::ImageFormat;
+use crate::text::file_name;
 use std::ops::Range;
 
 use super::{DeviceLinker, Exclusion, Link, Membership, Plan, Unseen};
@@ -58,6 +59,11 @@ impl<'a> PlannedLink<'a> {
         let unseen =
             self.plan.unresolved.iter().filter(|missing| missing.assumed_harmless && !missing.is_system);
         unseen.map(|missing| missing.name.as_str()).filter(|name| !is_shared_library_name(name))
+    }
+
+    /// Whether an input that is absent may be there when the build runs the link, or was when it did.
+    pub fn may_be_unbuilt(&self, name: &str) -> bool {
+        self.command.record.as_ref().is_some_and(|record| record.line_about(file_name(name)).is_none())
     }
 
     /// Those of a finished image are read only on request, so they never count.

@@ -1,11 +1,14 @@
 //! Puts an analysis into the report's stable types.
 
-use super::{Effect, Finding, Image, Job, JobInput, Report, VERSION};
+use super::{Effect, Finding, Image, Job, JobInput, Report};
 use crate::analysis::Analysis;
 use crate::findings::{Diagnostic, Impact};
 use crate::model::{ImageId, Inventory};
 use crate::plan;
 use crate::text::plain;
+
+/// Of every JSON layout.
+pub const VERSION: u32 = 1;
 
 pub fn report_of(analysis: &Analysis) -> Report {
     let (link, why) = (&analysis.link, analysis.why());

@@ -109,7 +109,7 @@ impl<'a> Listing<'a> {
             }
         });
         Self {
-            version: report::VERSION,
+            version: report::from_analysis::VERSION,
             files: inventory.file_ids().map(file).collect(),
             images: inventory.image_ids().map(|id| Image::of(inventory, id, options)).collect(),
             gpu,

@@ -1,6 +1,7 @@
 //! The report: an analysis as a program reads it, and as `--json` prints it. Its types are versioned
 //! apart from the planner's, so that their fields keep their names and meanings.
 
+pub(crate) mod build_check;
 pub(crate) mod diagnostics;
 pub(crate) mod dot;
 pub(crate) mod from_analysis;
@@ -15,8 +16,6 @@ use serde::{Deserialize, Serialize};
 pub use crate::analysis::Verdict;
 pub use crate::findings::Severity;
 use crate::toolchain::RuleSet;
-
-pub(crate) const VERSION: u32 = 1;
 
 /// The images of some files, the jobs that they form and what will go wrong.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -52,11 +52,7 @@ pub fn text(analysis: &Analysis) -> String {
 }
 
 fn result_line(analysis: &Analysis) -> String {
-    let style = BOLD.fg_color(match analysis.verdict {
-        Verdict::Ok => Some(AnsiColor::Green.into()),
-        Verdict::Fails | Verdict::Breaks => Some(AnsiColor::Red.into()),
-        Verdict::Unknown => None,
-    });
+    let style = verdict_style(analysis.verdict);
     let (verdict, name) = (analysis.verdict.name(), analysis.link_name());
     format!(
         "{BOLD}Result:{BOLD:#} {style}{verdict}{style:#} ({}: {})\n",
@@ -65,7 +61,7 @@ fn result_line(analysis: &Analysis) -> String {
     )
 }
 
-fn section(out: &mut String, title: &str, sentences: &[String]) {
+pub(super) fn section(out: &mut String, title: &str, sentences: &[String]) {
     if !sentences.is_empty() {
         let _ = writeln!(out, "\n{BOLD}{title}{BOLD:#}");
         sentences.iter().for_each(|sentence| _ = writeln!(out, "  {}", printable(sentence)));
@@ -91,4 +87,12 @@ pub fn topics_text(topics: &[Topic]) -> String {
         format!("{BOLD}{}{BOLD:#}\n{steps}", printable(&topic.title))
     };
     topics.iter().map(topic).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn verdict_style(verdict: Verdict) -> Style {
+    BOLD.fg_color(match verdict {
+        Verdict::Ok => Some(AnsiColor::Green.into()),
+        Verdict::Fails | Verdict::Breaks => Some(AnsiColor::Red.into()),
+        Verdict::Unknown => None,
+    })
 }

@@ -66,12 +66,19 @@ pub struct Contents {
     pub paths: Vec<String>,
     pub symbols: Vec<String>,
     pub images: usize,
+    /// What the tools printed when the link failed.
+    pub messages: Vec<String>,
 }
 
 impl Contents {
     pub fn sentence(&self) -> String {
+        let messages = if self.messages.is_empty() {
+            String::new()
+        } else {
+            format!("{} of the log, ", count(self.messages.len(), "line"))
+        };
         format!(
-            "The report holds the link command, {}, {} and the targets and sizes of {}. It holds no code.",
+            "The report holds the link command, {messages}{}, {} and the targets and sizes of {}. It holds no code.",
             count(self.paths.len(), "file or member name"),
             count(self.symbols.len(), "symbol name"),
             count(self.images, "image")
@@ -111,6 +118,7 @@ impl SavedReport {
             paths,
             symbols,
             images: inventory.images.len(),
+            messages: self.link.command.failure().unwrap_or_default().to_vec(),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! not UTF-8 is carried as one of the last 256 code points, which are for private use.
 
 use std::borrow::Cow;
+use std::io;
 
 const FIRST_STAND_IN: u32 = 0x10_ff00;
 
@@ -24,6 +25,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// The text of a file that names arguments or paths. Without a byte-order mark they are any bytes.
 pub fn decode_words(bytes: &[u8]) -> Cow<'_, str> {
     if encoding_rs::Encoding::for_bom(bytes).is_some() { decode(bytes) } else { from_os_bytes(bytes) }
+}
+
+/// The same for a file that is too large to hold: its bytes, or UTF-8 if it has a byte-order mark.
+pub fn decoding(file: impl io::Read) -> impl io::Read {
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
 }
 
 /// An argument, a path or a name, from which [`to_os_bytes`] gives the same bytes again.

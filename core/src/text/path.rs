@@ -29,3 +29,9 @@ pub fn join_path(directory: &str, path: &str) -> String {
         format!("{directory}/{path}")
     }
 }
+
+/// Whether `ending` is the last components of `path`.
+pub fn ends_with_path(path: &str, ending: &str) -> bool {
+    let ending = ending.trim_start_matches("./");
+    path.strip_suffix(ending).is_some_and(|start| start.is_empty() || start.ends_with(['/', '\\']))
+}

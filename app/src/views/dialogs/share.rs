@@ -108,6 +108,7 @@ fn preview(contents: &Rc<Contents>) -> Html {
             if !contents.command.is_empty() {
                 <dt>{ "Command" }</dt><dd class="mono">{ &*printable(&shell_line(&contents.command)) }</dd>
             }
+            if !contents.messages.is_empty() { <dt>{ "Log lines" }</dt><dd>{ list(|contents| &contents.messages) }</dd> }
             <dt>{ "Names" }</dt><dd>{ list(|contents| &contents.paths) }</dd>
             if !contents.symbols.is_empty() { <dt>{ "Symbols" }</dt><dd>{ list(|contents| &contents.symbols) }</dd> }
         </dl>

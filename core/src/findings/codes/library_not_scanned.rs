@@ -86,8 +86,11 @@ fn missing(link: &Resolution, _: &mut Symptoms) -> Vec<Finding> {
         let names = distinct(names.into_iter().map(|(_, name)| name));
         Finding::new(&CODE, impact, Missing::Names(names, sought)).about_file()
     };
+    let absent = others
+        .chain(of_wrapper)
+        .filter(|(sought, name)| *sought == Sought::NotDropped || !link.may_be_unbuilt(name));
     let mut findings: Vec<Finding> =
-        grouped(others.chain(of_wrapper), |&(sought, _)| sought).into_iter().map(finding).collect();
+        grouped(absent, |&(sought, _)| sought).into_iter().map(finding).collect();
 
     let is_missing = |&unit: &UnitId| {
         inventory[unit].kind == UnitKind::Missing && link.blind_spots.is_read[inventory[unit].file.index()]

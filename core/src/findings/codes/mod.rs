@@ -20,6 +20,7 @@ macro_rules! codes {
 }
 
 codes! {
+    link_failed,
     damaged_input,
     library_not_scanned,
     offload_format_mismatch,

@@ -11,6 +11,7 @@ pub use symptoms::{who_needs, who_registers};
 use super::{Code, Finding, Impact, Severity};
 use crate::model::{ImageId, Inventory};
 use crate::plan::PlannedLink;
+use crate::text::quoted_name;
 
 /// What a cause has to say.
 #[derive(Default)]
@@ -89,6 +90,9 @@ impl Finding {
         if !self.leads_with_cause {
             message.what = symptoms::describe(link, self.worst());
         }
+        message.why.extend(
+            self.logged.iter().map(|line| format!("The log shows this failure: `{}`", quoted_name(line))),
+        );
         message.about(self, link.inventory)
     }
 }

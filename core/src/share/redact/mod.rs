@@ -3,7 +3,9 @@
 
 mod command;
 
+use crate::command::BuildRecord;
 use crate::model::Inventory;
+use crate::text::file_name;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -43,6 +45,7 @@ pub fn redacted(link: &Link) -> Link {
     };
     let mut command = paths.parse(words, link.command.directory.as_deref().map(|path| aliases.path(path)));
     command.is_made_up = link.command.is_made_up;
+    command.record = link.command.record.as_ref().map(|record| aliases.record(record, link));
     for file in &mut inventory.files {
         file.path = aliases.path(&file.path);
         if let FileKind::Script(lists) = &mut file.kind {
@@ -111,6 +114,27 @@ impl Aliases {
             }
             None => self.stem(name),
         }
+    }
+
+    /// Of the tools' messages there stays only which symbols and inputs they name.
+    fn record(&mut self, record: &BuildRecord, link: &Link) -> BuildRecord {
+        let failure = record.failure.as_ref().map(|lines| {
+            let symbols = link
+                .inventory
+                .names
+                .iter()
+                .map(|(_, name)| name)
+                .filter(|name| record.line_about(name).is_some());
+            let mut named: Vec<String> = symbols.map(|name| self.symbol(name)).collect();
+            let inputs = link.command.inputs().map(|arg| arg.words.concat());
+            named.extend(
+                inputs
+                    .filter(|input| record.line_about(file_name(input)).is_some())
+                    .map(|input| self.script_word(&input)),
+            );
+            Vec::from_iter((!lines.is_empty()).then(|| format!("(redacted) {}", named.join(" "))))
+        });
+        BuildRecord { failure, ..record.clone() }
     }
 
     fn script_word(&mut self, word: &str) -> String {

@@ -65,7 +65,7 @@ codes!(offload_kind_code, offload_kind, OffloadKind {
     Unknown = "unknown",
 });
 
-codes!(fact_code, fact, Fact { CommandOrigin = "origin", Folders = "folders", });
+codes!(fact_code, fact, Fact { CommandOrigin = "origin", Folders = "folders", BuildRecord = "build", });
 
 codes!(depth_code, depth, Depth: u8 { Details = 0, Symbols = 1, Containers = 2, });
 codes!(definition_code, definition, Definition: u32 { Defined = 0, Undefined = 1, Common = 2, });

@@ -45,9 +45,20 @@ record!(Saved {
     made_up: bool,
     /// The inputs that are folders. Needs the fact `folders`.
     folders: Vec<String>,
+    /// Set if the link is from a build folder or a log. Needs the fact `build`.
+build: Option<Build>,
     names: Vec<String>,
     files: Vec<File>,
     damage: Vec<Damage>,
+});
+
+record!(Build {
+    /// What the tools printed, if the link failed.
+    failure: Option<Vec<String>>,
+    guessed_folder: bool,
+    /// Whether `offlink link` ran it, and under which rules.
+    offlink: bool,
+    rules: Option<String>,
 });
 
 record!(File {

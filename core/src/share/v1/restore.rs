@@ -1,5 +1,6 @@
 //! From the saved form to a link. A report may come from anyone, so every index is checked.
 
+use crate::command::BuildRecord;
 use crate::plan::Fact;
 use crate::plan::Paths;
 use foldhash::HashSet;
@@ -57,6 +58,12 @@ impl Saved {
         };
         let mut command = paths.parse(self.command, self.directory);
         command.is_made_up = self.made_up;
+        command.record = self.build.map(|build| BuildRecord {
+            failure: build.failure,
+            has_guessed_folder: build.guessed_folder,
+            is_run_by_offlink: build.offlink,
+            rules: build.rules.and_then(|name| name.parse().ok()),
+        });
         let targets: HashSet<_> = inventory.images.iter().map(|image| (&image.triple, &image.arch)).collect();
         let targets = targets.len() + command.offload_archs().len() + command.requested_archs().len();
         if targets > MAX_TARGETS || targets * inventory.images.len() > MAX_MEMBERSHIPS {

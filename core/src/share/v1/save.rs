@@ -1,6 +1,8 @@
 //! From a link to its saved form.
 
-use super::{Container, Damage, FORMAT, File, Image, Kernel, Saved, Symbol, Unit, Uses, VERSION, codes};
+use super::{
+    Build, Container, Damage, FORMAT, File, Image, Kernel, Saved, Symbol, Unit, Uses, VERSION, codes,
+};
 use crate::model::Name;
 use crate::model::{self, ContainerFormat, ContainerId, FileKind, Inventory, Stage, UnitId};
 use crate::plan::Fact;
@@ -55,6 +57,12 @@ impl Saved {
             facts: recorded.map(codes::fact_code).collect(),
             made_up: link.command.is_made_up,
             folders: link.paths.folders.iter().cloned().collect(),
+            build: link.command.record.as_ref().map(|record| Build {
+                failure: record.failure.clone(),
+                guessed_folder: record.has_guessed_folder,
+                offlink: record.is_run_by_offlink,
+                rules: record.rules.map(|rules| rules.name().into()),
+            }),
             names: saver.names,
             files,
             damage: inventory.damage.iter().filter_map(damage).collect(),

@@ -1,0 +1,52 @@
+//! The links of a build, worst first. The list stays above the open one, as the way back.
+
+use offlink_core::internal::analysis::LinkSummary;
+use offlink_core::internal::text::{and_list, printable};
+use yew::prelude::*;
+
+use super::parts::{SomeOf, on, tone_class, tone_icon};
+use crate::explorer::{Scan, Tone};
+use crate::state::{Msg, Shared};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub scan: Shared<Scan>,
+    pub open: usize,
+    pub send: Callback<Msg>,
+}
+
+#[component]
+pub fn LinkList(Props { scan, open, send }: &Props) -> Html {
+    if scan.links.len() == 1 && scan.unclaimed_failure.is_empty() {
+        return Html::default();
+    }
+    let summaries: Vec<LinkSummary> = scan.links.iter().map(|link| link.summary.clone()).collect();
+    let (tally, listed) = (LinkSummary::tally(&summaries), scan.listed_links());
+    let (total, open, send) = (listed.len(), *open, send.clone());
+    let item = move |at: usize| {
+        let (index, link) = (listed[at], &summaries[listed[at]]);
+        let tone = Tone::of(link.verdict);
+        html! {
+            <li>
+                <button class="build-link" aria-current={(index == open).to_string()} onclick={on(&send, Msg::OpenLink(index))}>
+                    { tone_icon(tone) }
+                    <span class={classes!("word", tone_class(tone))}>{ link.verdict.name() }</span>
+                    <span class="mono output">{ &*printable(&link.output) }</span>
+                    <span class="muted">{ &*printable(&and_list(&link.targets, 4)) }</span>
+                </button>
+            </li>
+        }
+    };
+    html! {
+        <details class="build card" open=true>
+            <summary>{ tally }</summary>
+            <div class="build-links">
+                if !scan.unclaimed_failure.is_empty() {
+                    <p>{ tone_icon(Tone::Bad) }{ "A link whose command is not in the log failed, and offlink cannot explain why:" }</p>
+                    <pre class="log">{ for scan.unclaimed_failure.iter().map(|line| format!("{}\n", printable(line))) }</pre>
+                }
+                <SomeOf class="plain" first={100} {total} {item} />
+            </div>
+        </details>
+    }
+}

@@ -1,0 +1,58 @@
+//! A log shows that the link failed. What the real tools printed outranks the model.
+
+use super::*;
+use crate::command::BuildRecord;
+use crate::text::count;
+
+pub static CODE: Code = Code {
+    name: "link-failed",
+    summary: "The log shows a failure that offlink cannot explain",
+    cause: "The build log has a linker's error for this link, and none of offlink's findings accounts for it. The fault may be in host code, which offlink does not check, or of a kind that it does not model, or the inputs may have changed since.",
+    example: "echo 'int gone(void); int main(void) { return gone(); }' > main.c\nclang -c main.c\nsh -xc 'clang main.o -o app' 2>&1 | offlink plan -",
+    fix: "Act on the quoted lines. If they are about device code, ask again with the very files that the link had.",
+    searches: &[],
+};
+
+const MOST_QUOTED: usize = 8;
+
+#[derive(Debug)]
+struct Unexplained;
+
+/// The line of the log that bears a finding out. One with no symbols has to be certain by itself.
+fn evidence<'a>(link: &PlannedLink, record: &'a BuildRecord, finding: &Finding) -> Option<&'a str> {
+    let lines = record.failure.as_ref().filter(|_| finding.impact.stops_link())?;
+    let about_symbol =
+        finding.symbols.iter().take(200).find_map(|&name| record.line_about(&link.inventory.names[name]));
+    let is_certain = finding.symbols.is_empty() && finding.impact == Impact::LinkFails;
+    about_symbol.or(lines.first().map(String::as_str).filter(|_| is_certain))
+}
+
+/// Ties the log's failure to the findings that explain it, or else adds it as one of its own.
+pub fn confront(link: &PlannedLink, findings: &mut Vec<Finding>) {
+    let Some(record) = link.command.record.as_ref().filter(|record| record.failure.is_some()) else { return };
+    for finding in findings.iter_mut() {
+        if let Some(line) = evidence(link, record, finding) {
+            (finding.impact, finding.is_doubted, finding.logged) =
+                (Impact::LinkFails, false, Some(line.into()));
+        }
+    }
+    if findings.iter().all(|finding| finding.logged.is_none()) {
+        findings.insert(0, Finding::new(&CODE, Impact::LinkFails, Unexplained));
+    }
+}
+
+impl Cause for Unexplained {
+    fn words(&self, link: &PlannedLink, _: &Finding) -> Message {
+        let lines = link.command.failure().unwrap_or_default();
+        let start = Message::new("the log says so, and offlink cannot explain why");
+        let intro = if lines.is_empty() { "The tools printed nothing." } else { "The tools printed:" };
+        let quoted = lines
+            .iter()
+            .take(MOST_QUOTED)
+            .fold(start.why(intro), |message, line| message.why(format!("`{}`", quoted_name(line))));
+        let more = lines.len().checked_sub(MOST_QUOTED).filter(|&more| more > 0);
+        quoted
+            .why(more.map(|more| format!("The log has at least {}.", count(more, "more line"))).unwrap_or_default())
+            .fix("Act on the tools' messages. offlink does not check host code, and the inputs may have changed since the log.")
+    }
+}

@@ -1,0 +1,176 @@
+//! A build folder or a log, as `check`, `plan`, `share` and `serve` take it.
+
+use std::fs::{self, File};
+use std::{env, io};
+
+use anyhow::{Context, Result, bail};
+use offlink_core::RuleSet;
+use offlink_core::internal::analysis::contents::Options;
+use offlink_core::internal::analysis::{Analysis, analyse_with};
+use offlink_core::internal::build::{Build, FoundLink, Pasted, command_in_text, describes_links};
+use offlink_core::internal::command::{Command, is_link_input_name};
+use offlink_core::internal::load::Loader;
+use offlink_core::internal::model::Depth;
+use offlink_core::internal::plan::Rules;
+use offlink_core::internal::report::listing_text;
+use offlink_core::internal::text::{count, directory_of, file_name, join_path, printable};
+
+use super::shim;
+use crate::files::FileSystem;
+use crate::link::Tool;
+use crate::os::{native, text_of};
+use crate::terminal;
+
+/// More than this is no build folder, but a home or a whole disk.
+const MOST_ENTRIES: usize = 5_000_000;
+const MOST_LISTED: usize = 30;
+
+/// How to treat each link.
+#[derive(Clone, Copy)]
+pub struct Approach {
+    pub rules: Option<RuleSet>,
+    pub asks_driver: bool,
+}
+
+/// Reads a folder, a build file, a log, or standard input for `-`.
+pub fn read(path: &str) -> Result<Pasted> {
+    let mut pasted = match path {
+        "-" => Pasted::read(io::stdin(), "", &FileSystem).context("standard input")?,
+        _ if native(path).is_dir() => Pasted::Log(of_folder(path)?),
+        _ => match described_at(path) {
+            Some(description) => Pasted::Log(Build::of_folder(&[&description], &FileSystem)?),
+            None => {
+                let file = File::open(native(path)).with_context(|| format!("cannot read {path}"))?;
+                Pasted::read(file, directory_of(path), &FileSystem).with_context(|| path.to_owned())?
+            }
+        },
+    };
+    if let Pasted::Line(build) | Pasted::Log(build) = &mut pasted {
+        build.links.iter_mut().for_each(|link| link.move_to(shortened(link.directory())));
+    }
+    Ok(pasted)
+}
+
+/// A `link.txt` runs two folders above its own, which a short path does not show.
+fn described_at(path: &str) -> Option<String> {
+    let whole = || fs::canonicalize(native(path)).ok().map(text_of);
+    Some(path.to_owned())
+        .filter(|path| describes_links(path))
+        .or_else(|| whole().filter(|path| describes_links(path)))
+}
+
+/// Logs name their folders in full, which would lengthen every name that is shown.
+pub fn shortened(folder: &str) -> String {
+    let below_here =
+        env::current_dir().ok().and_then(|here| native(folder).strip_prefix(here).ok().map(text_of));
+    below_here.unwrap_or_else(|| folder.into())
+}
+
+fn of_folder(folder: &str) -> Result<Build> {
+    let (mut descriptions, mut inputs) = (Vec::new(), Vec::new());
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !matches!(entry.file_name().to_str(), Some(".git" | ".hg" | ".svn"))
+    };
+    for (number, entry) in walkdir::WalkDir::new(native(folder))
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted)
+        .enumerate()
+    {
+        if number == MOST_ENTRIES {
+            bail!("{folder} holds more than {MOST_ENTRIES} files; name the build folder itself");
+        }
+        let path = match entry {
+            Ok(entry) => text_of(entry.path().strip_prefix(".").unwrap_or(entry.path())),
+            Err(error) if number <= 1 && error.depth() == 0 => {
+                return Err(error).with_context(|| format!("cannot read {folder}"));
+            }
+            Err(error) => {
+                terminal::eprint(&format!("offlink: warning: {}\n", printable(&error.to_string())));
+                continue;
+            }
+        };
+        if describes_links(&path) {
+            descriptions.push(path);
+        } else if is_link_input_name(file_name(&path)) {
+            inputs.push(path);
+        }
+    }
+    if descriptions.is_empty() {
+        terminal::eprint(&holdings(&inputs));
+        bail!(
+            "the folder {folder} has no build description: no `build.ninja`, and no `link.txt` of CMake's. \
+             Give the build's log instead, as in `make 2>&1 | offlink check -`"
+        );
+    }
+    Ok(Build::of_folder(&descriptions.iter().map(String::as_str).collect::<Vec<_>>(), &FileSystem)?)
+}
+
+fn holdings(inputs: &[String]) -> String {
+    let mut loader = Loader::new(&FileSystem, Depth::Containers);
+    inputs.iter().take(MOST_LISTED).for_each(|path| _ = loader.load(path));
+    let more = inputs.len().saturating_sub(MOST_LISTED);
+    let more = (more > 0).then(|| format!("And {}, which `offlink list` shows.\n", count(more, "more file")));
+    listing_text(&loader.inventory, &Options::default()) + &more.unwrap_or_default()
+}
+
+impl Approach {
+    /// The command to plan, and its rules.
+    pub fn prepare(self, command: Command) -> (Command, Rules) {
+        let rules =
+            self.rules.map(Rules::Named).or_else(|| shim::rules_of_shim(&command)).unwrap_or_default();
+        if !self.asks_driver || !command.is_driver() {
+            return (command, rules);
+        }
+        let answer = ask_driver(&command).inspect_err(|error| {
+            terminal::eprint(&format!(
+                "offlink: warning: {}\n",
+                printable(&format!("--ask-driver: {error:#}"))
+            ));
+        });
+        (answer.unwrap_or(command), rules)
+    }
+
+    /// Visits the analysis of each link, reading each file once.
+    pub fn analyse_each(
+        self,
+        links: &[FoundLink],
+        mut visit: impl FnMut(&Analysis) -> Result<()>,
+    ) -> Result<()> {
+        let mut loader = Loader::new(&FileSystem, Depth::Symbols);
+        links.iter().try_for_each(|link| {
+            let (command, rules) = self.prepare(link.read_leniently(&FileSystem));
+            analyse_with(&mut loader, command, rules, &mut visit)
+        })
+    }
+}
+
+/// The link that a driver says it would run.
+fn ask_driver(command: &Command) -> Result<Command> {
+    let mut driver = Tool::from_words(command.words().iter().cloned()).arg("-###");
+    driver.directory.clone_from(&command.directory);
+    if driver.program.contains('/') {
+        driver.program = text_of(std::path::absolute(native(&join_path(
+            driver.directory.as_deref().unwrap_or_default(),
+            &driver.program,
+        )))?);
+    }
+    let listing = driver.capture()?.log;
+    let said = || {
+        format!(
+            "{} printed no link for `-###`: {}",
+            driver.program,
+            listing.lines().last().unwrap_or("nothing")
+        )
+    };
+    let commands: String =
+        listing.lines().filter(|line| line.starts_with(' ')).map(|line| format!("{line}\n")).collect();
+    let real = command_in_text(&commands, &FileSystem)
+        .ok()
+        .filter(|real| real.program_name.is_some())
+        .with_context(said)?;
+    let mut real = Command::read(real.words().to_vec(), command.directory.clone(), &FileSystem)?;
+    // The objects of any sources are temporary files, which count as not built.
+    real.record = command.record.clone().or_else(|| command.sources().next().map(|_| Default::default()));
+    Ok(real)
+}
