@@ -161,7 +161,7 @@ def bench_check(offlink: Path, inputs: Path, _tools: Path) -> None:
 
         step = (
             "make[2]: Entering directory '/ci/build'\n[ 50%] Building CXX object src/f{0}.o\n"
-            "cd /ci/build/src && /usr/bin/clang++-22 -DNDEBUG -I/ci/include -I/ci/build/include -O2 "
+            "cd /ci/build/src && /usr/bin/clang++-22 -I/ci/include -I/ci/build/include -O2 "
             "-fopenmp --offload-arch=gfx90a -MD -MF f{0}.o.d -o f{0}.o -c /ci/src/f{0}.cpp\n"
             "make[2]: Leaving directory '/ci/build'\n"
         )
@@ -170,7 +170,9 @@ def bench_check(offlink: Path, inputs: Path, _tools: Path) -> None:
             log = folder / f"{megabytes}.log"
             steps = range(megabytes * 10**6 // len(step.format(123456)))
             log.write_text("".join(map(step.format, steps)) + lines[0])
-            ours, peer = compare([[offlink, "check", log], ["sh", "-c", f"grep -c clang {log} | cat"]], runs=3)
+            ours, peer = compare(
+                [[offlink, "check", log], ["sh", "-c", f"grep -c clang {log} | cat"]], runs=3
+            )
             row(f"{megabytes} MB", cost(ours), seconds(peer))
 
 
@@ -195,7 +197,13 @@ def bench_link(offlink: Path, inputs: Path, _tools: Path) -> None:
 
 
 def main() -> None:
-    parts = {"list": bench_list, "plan": bench_plan, "growth": bench_growth, "check": bench_check, "link": bench_link}
+    parts = {
+        "list": bench_list,
+        "plan": bench_plan,
+        "growth": bench_growth,
+        "check": bench_check,
+        "link": bench_link,
+    }
     if len(sys.argv) != 5 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     offlink, inputs, tools = (Path(argument).absolute() for argument in sys.argv[2:])

@@ -1,2 +1,2 @@
-importScripts("scanner.js");
-wasm_bindgen({ module_or_path: "scanner_bg.wasm" }).catch((error) => reportError(error));
+importScripts("page.js");
+wasm_bindgen({ module_or_path: "page_bg.wasm" }).catch((error) => reportError(error));

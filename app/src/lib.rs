@@ -1,4 +1,4 @@
-//! The explorer page and its scanner. What they show is worked out in `offlink_core`.
+//! The explorer page and its scanner. The analysis that they show is `offlink_core`'s.
 
 mod examples;
 mod explorer;
@@ -6,16 +6,21 @@ mod platform;
 /// The server owns what it says, and the page reads the same file.
 #[path = "../../worker/server/protocol.rs"]
 mod protocol;
-pub mod scanner;
+mod scanner;
 mod server;
 mod state;
 mod views;
 
+use wasm_bindgen::JsCast;
+
 #[cfg(test)]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
-/// Draws the page into the document's body.
-pub fn start_page() {
+/// One module is both the page and its scanner, so that the core is downloaded once.
+pub fn start() {
+    if js_sys::global().is_instance_of::<web_sys::DedicatedWorkerGlobalScope>() {
+        return scanner::serve();
+    }
     std::panic::set_hook(Box::new(|panic| platform::show_fatal(&panic.to_string())));
     yew::Renderer::<state::App>::new().render();
 }

@@ -23,7 +23,7 @@ fn a_build_folder_lists_its_links_and_opens_the_one_that_crashes() {
         page.expect_texts(".set-aside li", &[]);
         page.click_on(".build-link", "good");
         page.expect_text("[data-verdict=ok] .headline", "my apps/good");
-        page.expect_texts(".job .size", &["2 images"]);
+        page.expect_texts(".job .size", &["3 images"]);
         page.click_on(".build-link", "crash");
         page.expect_text(".finding", "no device code");
         page.expect_quiet();

@@ -77,6 +77,7 @@ fn bazels_commands_have_their_folder_and_parameter_file() {
 #[test]
 fn a_log_with_no_link_says_how_to_get_one() {
     for log in [
+        "",
         "ninja: no work to do.\n",
         "clang-22 -c m.c -o m.o\n",
         "clang-22 --version\nDebian clang version 22.1.8\n",

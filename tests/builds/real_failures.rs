@@ -74,7 +74,7 @@ fn a_compiler_wrapper_is_run_only_when_asked() {
         assert_eq!(verdict(OFFLOAD, command), "unknown");
         assert!(!scratch.path("was-run").exists());
         let asking = command.replace("--json", "--json --ask-driver");
-        assert_eq!([verdict(OFFLOAD, &asking), verdict("-fopenmp", &asking)], ["ok", "breaks"]);
+        assert_eq!([verdict(OFFLOAD, &asking), verdict("-fopenmp -lomptarget", &asking)], ["ok", "breaks"]);
         assert!(!scratch.path("app").exists());
     }
 }

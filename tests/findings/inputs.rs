@@ -96,3 +96,19 @@ fn a_failure_in_host_code_is_quoted_from_the_log() {
         &["cannot explain", "undefined reference to `gone'"],
     );
 }
+
+#[test]
+fn a_program_with_no_device_link_also_lacks_the_offload_runtime() {
+    let lab = need!(Lab::built(
+        "omp m cpu 'HOST\nint main(void) { int x = 1;\n#pragma omp target map(x)\nx = 0;\nreturn x; }'"
+    ));
+    const NEVER_LINKED: &str = "error device-code-never-linked";
+    lab.expect_one(
+        "clang -fopenmp m.o",
+        NEVER_LINKED,
+        &["__tgt_target_kernel", "-fopenmp --offload-link -lomptarget"],
+    );
+    lab.expect_one("clang -fopenmp -shared m.o", NEVER_LINKED, &["The program breaks"]);
+    lab.expect_one("clang -fopenmp m.o -lomptarget", NEVER_LINKED, &["The program breaks"]);
+    lab.expect("clang m.o -fopenmp --offload-link -lomptarget", "");
+}

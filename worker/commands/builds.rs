@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::{env, io};
 
 use anyhow::{Context, Result, bail};
-use offlink_core::RuleSet;
 use offlink_core::internal::analysis::contents::Options;
 use offlink_core::internal::analysis::{Analysis, analyse_with};
 use offlink_core::internal::build::{Build, FoundLink, Pasted, command_in_text, describes_links};
@@ -14,6 +13,7 @@ use offlink_core::internal::model::Depth;
 use offlink_core::internal::plan::Rules;
 use offlink_core::internal::report::listing_text;
 use offlink_core::internal::text::{count, directory_of, file_name, join_path, printable};
+use offlink_core::{CommandError, RuleSet};
 
 use super::shim;
 use crate::files::FileSystem;
@@ -35,13 +35,13 @@ pub struct Approach {
 /// Reads a folder, a build file, a log, or standard input for `-`.
 pub fn read(path: &str) -> Result<Pasted> {
     let mut pasted = match path {
-        "-" => Pasted::read(io::stdin(), "", &FileSystem).context("standard input")?,
+        "-" => log(io::stdin(), "").context("standard input")?,
         _ if native(path).is_dir() => Pasted::Log(of_folder(path)?),
         _ => match described_at(path) {
             Some(description) => Pasted::Log(Build::of_folder(&[&description], &FileSystem)?),
             None => {
                 let file = File::open(native(path)).with_context(|| format!("cannot read {path}"))?;
-                Pasted::read(file, directory_of(path), &FileSystem).with_context(|| path.to_owned())?
+                log(file, directory_of(path)).with_context(|| path.to_owned())?
             }
         },
     };
@@ -49,6 +49,12 @@ pub fn read(path: &str) -> Result<Pasted> {
         build.links.iter_mut().for_each(|link| link.move_to(shortened(link.directory())));
     }
     Ok(pasted)
+}
+
+/// A build that had nothing to do may print nothing.
+fn log(text: impl io::Read, home: &str) -> Result<Pasted, CommandError> {
+    Pasted::read(text, home, &FileSystem)
+        .map_err(|error| if matches!(error, CommandError::Empty) { CommandError::NoLink } else { error })
 }
 
 /// A `link.txt` runs two folders above its own, which a short path does not show.

@@ -1,3 +1,3 @@
 fn main() {
-    offlink_app::start_page();
+    offlink_app::start();
 }

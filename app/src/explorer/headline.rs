@@ -47,7 +47,7 @@ impl Headline {
         }
         let (missing, jobs) = (analysis.missing_files().len(), &analysis.plan.jobs);
         let title = match analysis.verdict {
-            Verdict::Fails => "This link fails".into(),
+            Verdict::Fails => "This link will not work".into(),
             Verdict::Breaks => "This links, and the program breaks".into(),
             Verdict::Ok if jobs.is_empty() => "No device code is linked".into(),
             Verdict::Ok => "No problems found".into(),

@@ -64,7 +64,8 @@ impl App {
             Some(Selection::Finding(_)) | None => None,
         };
         let first_problem = analysis.findings.iter().position(|finding| finding.severity() != Severity::Note);
-        let first_problem = first_problem.filter(|_| analysis.missing_files().is_empty());
+        let first_problem = first_problem
+            .filter(|_| analysis.missing_files().is_empty() || analysis.count_of(Severity::Error) > 0);
         self.selection = kept.map(Selection::Node).or(first_problem.map(Selection::Finding));
         if earlier.is_none_or(|earlier| earlier.has_link() != analysis.has_link()) {
             self.view = if analysis.has_link() { View::Graph } else { View::Sizes };

@@ -55,42 +55,38 @@ impl Analysis {
         let rules = self.plan.rules;
         let freed = format!("{rules} reads the names of --should-extract from freed memory");
         match caveat {
-            Caveat::NotCheckedAgainstATool(Checked::ReviewOnly) => format!(
-                "{rules} is known from the \
-             review only; no release behaves like it."
-            ),
-            Caveat::NotCheckedAgainstATool(_) => format!(
-                "{rules} is known from LLVM's source only; no \
-             real wrapper has checked it."
-            ),
+            Caveat::NotCheckedAgainstATool(Checked::ReviewOnly) => {
+                format!("{rules} is known from the review only; no release behaves like it.")
+            }
+            Caveat::NotCheckedAgainstATool(_) => {
+                format!("{rules} is known from LLVM's source only; no real wrapper has checked it.")
+            }
             Caveat::RunsHipDriver => format!(
                 "This command runs the older HIP driver; the plan shows what \
-             the wrapper of {rules} would do instead."
+                 the wrapper of {rules} would do instead."
             ),
             Caveat::RunsWrapper => "This command runs the wrapper; the plan shows what the older HIP \
-             driver would do instead."
+                driver would do instead."
                 .into(),
             Caveat::GuessedTargets => "The older HIP driver links only what --offload-arch names; the \
-             plan takes that to be the objects' targets."
+                plan takes that to be the objects' targets."
                 .into(),
             Caveat::HashOrder => format!(
                 "{rules} keeps its jobs in a hash table, so their real order may \
-             differ, and with it what a member that fits several jobs joins."
+                 differ, and with it what a member that fits several jobs joins."
             ),
             Caveat::RequestsUnknown => format!(
                 "{rules} does not know --should-extract and would hand it \
-             to the host linker; the plan ignores it."
+                 to the host linker; the plan ignores it."
             ),
             Caveat::MayLoseMembers => format!("{freed}, so the real link may take fewer members."),
             Caveat::MayLoseJob => format!("{freed}, and now and then loses a job that only they create."),
             Caveat::LosesRequests(names) => format!(
-                "{rules} loses the request for {}, as it does any \
-             name of 16 or more characters.",
+                "{rules} loses the request for {}, as it does any name of 16 or more characters.",
                 few(names, |name| quoted_name(name))
             ),
             Caveat::StoppedCopying(copies) => format!(
-                "{rules} adds some members to one job over and \
-             over; the plan stops at {copies} copies."
+                "{rules} adds some members to one job over and over; the plan stops at {copies} copies."
             ),
         }
     }

@@ -101,13 +101,16 @@ enum Identity {
     Words(String),
 }
 
+/// A cause as its first link words it, and the indices of its links.
+type SharedCause = (Diagnostic, Vec<usize>);
+
 #[derive(Default)]
 pub struct BuildCheck {
     pub links: Vec<LinkSummary>,
     /// The messages of a failed link whose command the log does not show.
     pub unclaimed_failure: Vec<String>,
-    /// Each cause as its first link words it, and the indices of its links.
-    causes: IndexMap<(&'static str, Impact, Identity), (Diagnostic, Vec<usize>), RandomState>,
+
+    causes: IndexMap<(&'static str, Impact, Identity), SharedCause, RandomState>,
     doubts: IndexMap<String, Vec<usize>, RandomState>,
 }
 
@@ -142,7 +145,7 @@ impl BuildCheck {
     }
 
     /// Worst first, each with its links.
-    pub fn causes(&self) -> Vec<&(Diagnostic, Vec<usize>)> {
+    pub fn causes(&self) -> Vec<&SharedCause> {
         let mut causes: Vec<_> = self.causes.values().collect();
         causes.sort_by_key(|(diagnostic, _)| diagnostic.impact);
         causes

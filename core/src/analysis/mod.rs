@@ -157,7 +157,10 @@ impl Analysis {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         self.diagnostics.get_or_init(|| {
             let is_grave = |finding: &Finding| finding.severity() == Severity::Error || finding.is_doubted;
-            let has_use = self.has_link() && self.findings.iter().any(is_grave);
+            // No rules are known to cure a failure whose cause is not.
+            let has_use = self.has_link()
+                && !self.findings.iter().any(findings::is_unexplained)
+                && self.findings.iter().any(is_grave);
             let other_rules = has_use.then(|| alternatives::sentence(&self.link, self.plan.rules)).flatten();
             let worded = |finding: &Finding| {
                 let mut diagnostic = finding.diagnostic(&self.planned());
@@ -178,7 +181,7 @@ impl Analysis {
             finding.severity() != Severity::Note
                 && !finding.impact.stops_link()
                 && !finding.images.iter().any(is_relinked)
-                && !(finding.is_doubted && has_hidden_flags)
+                && (!finding.is_doubted || !has_hidden_flags)
         };
         if !self.findings.iter().any(|finding| matters(&finding)) {
             return Vec::new();

@@ -1,5 +1,6 @@
 //! The links of a `build.ninja`, as CMake and Meson write it. Ninja itself is never run.
 
+use super::shell::shell_line;
 use crate::command::is_source_name;
 use crate::text::clipped;
 use std::cell::Cell;
@@ -64,8 +65,10 @@ pub fn links(path: &str, files: &dyn Resolver) -> Result<Vec<FoundLink>, Command
                 .map_err(|cause| CommandError::Unreadable(format!("{path}: {cause}")))
         };
         for mut link in links_of_line(&value("command")?, folder) {
+            // `$out` is quoted for a shell, and Ninja takes the quotes off for this path.
             link.response_file =
-                Some((value("rspfile")?, value("rspfile_content")?)).filter(|(path, _)| !path.is_empty());
+                Some((shell_line(&value("rspfile")?).commands.concat().join(" "), value("rspfile_content")?))
+                    .filter(|(path, _)| !path.is_empty());
             links.push(link);
         }
     }

@@ -166,6 +166,8 @@ fn kind_of(words: &[String]) -> Kind {
     match () {
         () if is_for_device => Kind::DeviceStep,
         () if is_probe => Kind::Probe,
+        // Meson may put a whole compilation in a response file, which it names after the object.
+        () if output.is_none() && words.iter().any(|word| word.ends_with(".o.rsp")) => Kind::Other,
         () if args.has(DriverOption::NoLink)
             || args.has(DriverOption::PrintCommands)
             || args.has(WrapperOption::Help) =>

@@ -35,7 +35,9 @@ pub enum CommandError {
     OpenQuote,
     /// The text is a build log, or something else, with no link command in it.
     #[error(
-        "there is no link command in this text; a verbose build prints them: `make VERBOSE=1` or `make V=1`, `ninja -v`, `cmake --build . -v`, `bazel build -s`. A build that is up to date, or that stops earlier, links nothing"
+        "there is no link command in this text; a verbose build prints them: `make VERBOSE=1` or `make \
+            V=1`, `ninja -v`, `cmake --build . -v`, `bazel build -s`. A build that is up to date, or that \
+            stops earlier, links nothing"
     )]
     NoLink,
     /// A log or a build file cannot be read, or is beyond offlink's limits.

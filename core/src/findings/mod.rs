@@ -13,7 +13,7 @@ mod wording;
 pub use code::Code;
 pub use codes::CODES;
 pub use codes::damaged_input::{damage, damage_diagnostics};
-pub use codes::link_failed::confront;
+pub use codes::link_failed::{confront, is_unexplained};
 pub use finding::{Finding, Impact, Severity};
 pub use wording::{Diagnostic, few};
 

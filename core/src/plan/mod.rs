@@ -28,7 +28,7 @@ pub use outcome::{
     Origin, Plan, Stop, Unresolved, Unseen,
 };
 pub use planned::{Absence, PlannedLink};
-pub use system_libraries::{is_runtime_library, is_system_library};
+pub use system_libraries::{is_offload_runtime, is_runtime_library, is_system_library};
 pub use wrapper::LONGEST_SURVIVING_REQUEST;
 
 use crate::command::DeviceStep;

@@ -43,3 +43,7 @@ pub fn is_system_library(name: &str) -> bool {
 pub fn is_in_system_folder(path: &str) -> bool {
     ["/usr/", "/lib/", "/lib64/", "/opt/"].iter().any(|root| path.starts_with(root))
 }
+
+pub fn is_offload_runtime(name: &str) -> bool {
+    is_listed("omptarget LLVMOffload", name)
+}

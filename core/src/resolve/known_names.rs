@@ -8,6 +8,9 @@ pub const USED_EXTERNAL: &str = "__clang_gpu_used_external";
 /// Every OpenMP kernel for a GPU calls this, and no optimisation removes the call.
 pub const OPENMP_KERNEL_ENTRY: &str = "__kmpc_target_init";
 
+/// Host code calls this to start a target region.
+pub const OPENMP_LAUNCH: &str = "__tgt_target_kernel";
+
 /// Host code of the older HIP driver calls these where newer code has an entry table.
 pub const HIP_REGISTER_CALLS: [&str; 3] =
     ["__hipRegisterFunction", "__hipRegisterVar", "__hipRegisterManagedVar"];

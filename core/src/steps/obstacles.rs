@@ -53,7 +53,8 @@ impl Steps<'_> {
             _ => {
                 let targets = and_list(plan.jobs.iter().map(Job::label), 8);
                 return Some(Refusal(format!(
-                    "--device-only writes one image, and the inputs make jobs for {targets}; link one target's inputs at a time"
+                    "--device-only writes one image, and the inputs make jobs for {targets}; link one \
+                     target's inputs at a time"
                 )));
             }
         }

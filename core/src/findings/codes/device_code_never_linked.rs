@@ -1,6 +1,8 @@
 //! `device-code-never-linked`.
 
 use super::*;
+use crate::plan::is_offload_runtime;
+use crate::resolve::known_names::OPENMP_LAUNCH;
 
 pub static CODE: Code = Code {
     name: "device-code-never-linked",
@@ -16,7 +18,7 @@ pub static CODE: Code = Code {
     searches: &[(Turn::Inspect, idle_code), (Turn::Rest, find)],
 };
 
-use crate::command::Program;
+use crate::command::{Meaning, Program};
 use crate::findings::symptoms::Unregistered;
 use crate::findings::wording::who_registers;
 use crate::model::{ContainerFormat, OffloadKind};
@@ -29,6 +31,7 @@ use crate::toolchain::{Requests, WholeArchive};
 struct NeverLinked {
     reason: Unregistered,
     units: Vec<UnitId>,
+    lacks_runtime: bool,
 }
 
 /// Device code that is dropped and not missed.
@@ -47,12 +50,46 @@ fn find(link: &Resolution, symptoms: &mut Symptoms) -> Vec<Finding> {
     let finding = |((reason, _), symptoms): ((Option<Unregistered>, bool), Vec<Symptom>)| {
         let units = distinct(symptoms.iter().map(|symptom| symptom.unit));
         let images = link.linkable_images_of(&units);
-        Some(Finding::of(&CODE, NeverLinked { reason: reason?, units }, symptoms).images(images))
+        let launch = unlinked_launch(link, &units);
+        let finding = Finding::of(
+            &CODE,
+            NeverLinked { reason: reason?, units, lacks_runtime: launch.is_some() },
+            symptoms,
+        )
+        .images(images);
+        Some(if launch.is_some() { finding.at_least(Impact::LinkFails).symbols(launch) } else { finding })
     };
     grouped(symptoms.claim(|symptom| reason(symptom).is_some()), key)
         .into_iter()
         .filter_map(finding)
         .collect()
+}
+
+/// The call that starts a target region, if nothing in this link of a program can define it. A driver
+/// that runs no device link adds no offload runtime either.
+fn unlinked_launch(link: &Resolution, units: &[UnitId]) -> Option<Name> {
+    let (command, inventory) = (link.command, link.inventory);
+    let launch = inventory.names.find(OPENMP_LAUNCH)?;
+    let has = |unit: UnitId, is_definition: bool| {
+        inventory[unit]
+            .host
+            .symbols
+            .iter()
+            .any(|symbol| symbol.name == launch && symbol.is_definition() == is_definition)
+    };
+    let files = link.plan.host.inputs.iter().map(|input| &inventory[input.file].path);
+    let has_runtime =
+        files.chain(link.plan.unresolved.iter().map(|file| &file.name)).any(|name| is_offload_runtime(name));
+    let may_be_supplied = has_runtime
+        || link.blind_spots.any()
+        || link.plan.unresolved.iter().any(|file| !file.is_system)
+        || command.args.has(Meaning::DefinesSymbols)
+        || link.link.units().any(|unit| has(unit, true));
+    let must_be_defined =
+        !command.is_shared() && !command.is_relocatable() && !command.args.allow_undefined();
+    let is_called = units.iter().any(|&unit| has(unit, false));
+    (link.plan.linker == DeviceLinker::None && must_be_defined && is_called && !may_be_supplied)
+        .then_some(launch)
 }
 
 impl Cause for NeverLinked {
@@ -62,20 +99,22 @@ impl Cause for NeverLinked {
             (link.units(units.iter().copied()), link.files(units), link.unit_targets(units));
         let registers = who_registers(link, &finding.symptoms, units);
         let own_flags = || pasteable(link.flags_for_units(units));
-        let message = Message::default();
+        let message = match self.lacks_runtime {
+            true => Message::new(format!("`{OPENMP_LAUNCH}` is undefined in the host link"))
+                .why("It is in OpenMP's offload runtime, which a driver adds only if it is given targets."),
+            false => Message::default(),
+        };
         match self.reason {
             Unregistered::NoDeviceLink => message
                 .why(format!(
                     "This command runs only a host linker, which discards the {own} code of \
-                 {list} without a message."
+                     {list} without a message."
                 ))
-                .fix(with_device_link(link, units)),
+                .fix(with_device_link(link, units, self.lacks_runtime)),
             Unregistered::NoJob | Unregistered::NotExtracted if link.archive_of(units[0]).is_none() => {
-                message.why(format!("{registers}, but no job takes the {own} code.")).fix(format!(
-                    "Link \
-                 with {}.",
-                    own_flags()
-                ))
+                message
+                    .why(format!("{registers}, but no job takes the {own} code."))
+                    .fix(format!("Link with {}.", own_flags()))
             }
             Unregistered::NoJob => message
                 .why(format!("{registers}, but there is no job for the {own} code."))
@@ -84,8 +123,7 @@ impl Cause for NeverLinked {
             Unregistered::NotExtracted => message
                 .why(format!("{registers}."))
                 .why(format!(
-                    "The {own} code fits, but the {} rules do not take it from the archive \
-                 here.",
+                    "The {own} code fits, but the {} rules do not take it from the archive here.",
                     link.plan.rules
                 ))
                 .fix(take_archives(link, units, false)),
@@ -95,14 +133,13 @@ impl Cause for NeverLinked {
                 let whose = if is_default {
                     "its default, since the command names none"
                 } else {
-                    "what \
-                 the command names"
+                    "what the command names"
                 };
                 let wanted = link.targets(finding.jobs.iter().copied());
                 message
                     .why(format!(
                         "The older HIP driver links for {wanted}, {whose}, and discards the \
-                     {own} code of {list} without a message."
+                         {own} code of {list} without a message."
                     ))
                     .fix(format!(
                         "Link with {}, or rebuild {files} with {}.",
@@ -117,13 +154,14 @@ impl Cause for NeverLinked {
     }
 }
 
-fn with_device_link(link: &PlannedLink, units: &[UnitId]) -> String {
+fn with_device_link(link: &PlannedLink, units: &[UnitId], lacks_runtime: bool) -> String {
     let image = link.linkable_images(units[0]).next().map(|image| &link.inventory[image]);
     let flags = match image {
         Some(image)
             if matches!(link.inventory[image.container].format, ContainerFormat::OffloadBinary { .. }) =>
         {
             match image.kind {
+                OffloadKind::OpenMp if lacks_runtime => "-fopenmp --offload-link -lomptarget",
                 OffloadKind::OpenMp => "-fopenmp --offload-link",
                 OffloadKind::Hip => "-fgpu-rdc --hip-link --offload-new-driver",
                 _ => "--offload-link",
@@ -196,7 +234,7 @@ impl Cause for Idle {
         Message::new(format!("No job takes the {} code of {}", link.unit_targets(&units), link.units(units)))
             .why(
                 "Nothing in the output needs it so far, since it has no kernel of its own and no other \
-             device code refers to it.",
+                 device code refers to it.",
             )
             .fix(
                 "If it is meant to be linked, build it for the targets of the link and with the same driver.",

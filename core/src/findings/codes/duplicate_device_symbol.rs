@@ -166,7 +166,7 @@ fn same_image(link: &PlannedLink, units: &[UnitId], is_named_twice: bool) -> Mes
             )
             .fix(format!(
                 "Build every input for the same target IDs, or name the objects of {paths} \
-             instead of the archive."
+                 instead of the archive."
             ));
     }
     let args =
@@ -191,7 +191,7 @@ fn with_fix(link: &PlannedLink, finding: &Finding, message: Message, fix: &str) 
         true => message
             .why(
                 "They have one compilation unit ID: one source was compiled twice with the same command, \
-             or with the same `-cuid`.",
+                 or with the same `-cuid`.",
             )
             .fix("Link one of them only, or compile them with `-fuse-cuid=random`."),
         false if finding.symbols.iter().all(|&name| is_generated(link, name)) => message
@@ -223,8 +223,7 @@ impl Cause for Duplicate {
                     (second_definers(), link.image_targets(finding.images.iter().copied()));
                 Message::default()
                     .why(format!(
-                        "{} two images that both join the job, for \
-                     {targets}.",
+                        "{} two images that both join the job, for {targets}.",
                         link.subject(&units, "has", "have")
                     ))
                     .fix(format!("Rebuild {} with {} alone.", link.files(&units), link.flags_for_jobs()))
@@ -235,31 +234,25 @@ impl Cause for Duplicate {
                     grouped(symptoms, |symptom| [link.inventory[symptom.images[0]].unit, symptom.unit]);
                 let message = pairs.iter().take(3).fold(Message::default(), |message, (pair, symptoms)| {
                     message.why(format!(
-                        "{} both define \
-                     {}.",
+                        "{} both define {}.",
                         list(pair),
                         link.symbols(symptoms.iter().map(|symptom| symptom.name))
                     ))
                 });
                 with_fix(link, finding, message, "Keep one definition, or make each `static` or `inline`.")
             }
-            Self::SavedTemporaries(units) => Message::new(format!(
-                "the device images of {} overwrite each \
-             other",
-                list(units)
-            ))
-            .why(
-                "With `--save-temps` they get one temporary file name, so the last is linked twice \
-                 and the other not at all.",
-            )
-            .fix("Drop `--save-temps`, or give the objects different file names."),
+            Self::SavedTemporaries(units) => {
+                Message::new(format!("the device images of {} overwrite each other", list(units)))
+                    .why(
+                        "With `--save-temps` they get one temporary file name, so the last is linked twice \
+                         and the other not at all.",
+                    )
+                    .fix("Drop `--save-temps`, or give the objects different file names.")
+            }
             Self::HostTakesTwice(units) => {
                 let file = link.files(units);
                 twice("in the host link")
-                    .why(format!(
-                        "The command takes all of {file} \
-                 twice."
-                    ))
+                    .why(format!("The command takes all of {file} twice."))
                     .fix(format!("Name {file} once."))
             }
             Self::InHostLink(units) => {
@@ -270,13 +263,13 @@ impl Cause for Duplicate {
                     finding,
                     message,
                     "Keep one definition; to serve several targets, compile \
-                 its source once, for all of them.",
+                     its source once, for all of them.",
                 )
             }
             Self::WholeArchiveOnCpu(units) => twice(&format!("for {}", link.targets([finding.jobs[0]])))
                 .why(format!(
                     "`--whole-archive` also applies to a device link for a CPU, which so gets \
-                 the host code of {} beside the device code.",
+                     the host code of {} beside the device code.",
                     list(units)
                 ))
                 .fix(format!("Name the objects of {} instead of the archive.", link.files(units))),

@@ -94,7 +94,7 @@ impl Cause for TooLarge {
         Message::new(what)
             .why(
                 "It lies between host code and data that reach each other with 32-bit offsets, so past 2 \
-             GiB the host linker reports a relocation that is out of range.",
+                 GiB the host linker reports a relocation that is out of range.",
             )
             .why(format!("By input: {}.", largest(by_file, |file| link.path(file))))
             .why(if by_target.is_empty() {
@@ -104,7 +104,7 @@ impl Cause for TooLarge {
             })
             .fix(
                 "Compile with `--offload-compress` (`-Xfatbin -compress-all` for nvcc), build for fewer \
-             targets, or split the output into several shared libraries.",
+                 targets, or split the output into several shared libraries.",
             )
     }
 }

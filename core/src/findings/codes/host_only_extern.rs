@@ -61,8 +61,7 @@ impl Cause for Listed {
                 }
             };
         let message = Message::new(format!(
-            "This link leaves {} out of the device \
-         image",
+            "This link leaves {} out of the device image",
             link.symbols(finding.symbols.iter().copied())
         ))
         .why(format!(

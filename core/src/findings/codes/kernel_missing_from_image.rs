@@ -64,8 +64,7 @@ impl Cause for Gap {
                     .why(format!("{registers} on every GPU, but the code joins only {joined}."))
                     .why(format!("No device code refers to {it}, so no linker notices."))
                     .fix(format!(
-                        "Rebuild {files} with {}, or build the rest without \
-                     {wanted}.",
+                        "Rebuild {files} with {}, or build the rest without {wanted}.",
                         link.flags_for_jobs()
                     ))
             }
@@ -74,7 +73,7 @@ impl Cause for Gap {
                 .fix(format!("Make the host and device compilations of {files} see the same code."))
                 .fix(
                     "Look for an `#if` on the target or on `__HIP_DEVICE_COMPILE__` or `__CUDA_ARCH__`, \
-                 and for flags that differ.",
+                     and for flags that differ.",
                 ),
             _ => no_images(link, finding, units),
         }

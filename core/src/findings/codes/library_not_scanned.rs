@@ -186,7 +186,7 @@ fn unread(link: &Resolution, symptoms: &mut Symptoms) -> Vec<Finding> {
     };
     let groups =
         grouped(files, |(file, symptoms)| (obstacle(*file, symptoms), symptoms.is_empty())).into_iter();
-    let finding = |((obstacle, _), files): ((Obstacle, bool), Vec<(FileId, Vec<Symptom>)>)| {
+    let finding = |((obstacle, _), files): (_, Vec<(FileId, Vec<Symptom>)>)| {
         let ways = files.iter().map(|(file, _)| (*file, arg_of.get(file).copied())).collect();
         Finding::of(&CODE, Unread(ways, obstacle), files.into_iter().flat_map(|file| file.1).collect())
     };
@@ -239,7 +239,7 @@ impl Cause for Unread {
                     .map(|input| link.path(input.file));
                 message
                     .why(format!("{words} means {path} to the host linker, but {} to \
-                     {reader}.", other.unwrap_or_default()))
+                        {reader}.", other.unwrap_or_default()))
                     .why("It prefers a shared library even after `-Bstatic`, and takes no device code from one.")
                     .fix(replace(format!("-l:{}", file_name(raw_path))))
             }

@@ -7,7 +7,9 @@ use crate::text::count;
 pub static CODE: Code = Code {
     name: "link-failed",
     summary: "The log shows a failure that offlink cannot explain",
-    cause: "The build log has a linker's error for this link, and none of offlink's findings accounts for it. The fault may be in host code, which offlink does not check, or of a kind that it does not model, or the inputs may have changed since.",
+    cause: "The build log has a linker's error for this link, and none of offlink's findings accounts for \
+        it. The fault may be in host code, which offlink does not check, or of a kind that it does not \
+        model, or the inputs may have changed since.",
     example: "echo 'int gone(void); int main(void) { return gone(); }' > main.c\nclang -c main.c\nsh -xc 'clang main.o -o app' 2>&1 | offlink plan -",
     fix: "Act on the quoted lines. If they are about device code, ask again with the very files that the link had.",
     searches: &[],
@@ -52,7 +54,17 @@ impl Cause for Unexplained {
             .fold(start.why(intro), |message, line| message.why(format!("`{}`", quoted_name(line))));
         let more = lines.len().checked_sub(MOST_QUOTED).filter(|&more| more > 0);
         quoted
-            .why(more.map(|more| format!("The log has at least {}.", count(more, "more line"))).unwrap_or_default())
-            .fix("Act on the tools' messages. offlink does not check host code, and the inputs may have changed since the log.")
+            .why(
+                more.map(|more| format!("The log has at least {}.", count(more, "more line")))
+                    .unwrap_or_default(),
+            )
+            .fix(
+                "Act on the tools' messages. offlink does not check host code, and the inputs may have \
+                 changed since the log.",
+            )
     }
+}
+
+pub fn is_unexplained(finding: &Finding) -> bool {
+    std::ptr::eq(finding.code, &CODE)
 }

@@ -82,15 +82,12 @@ fn host_only(link: &PlannedLink, finding: &Finding, sort: HostUnit) -> Message {
     let message = Message::default();
     let message = match sort {
         HostUnit::WithDeviceCode => message
-            .why(format!(
-                "{defines}, but not in device \
-         code."
-            ))
+            .why(format!("{defines}, but not in device code."))
             .fix(format!("{mark}, and rebuild {files}.")),
         HostUnit::NotRelocatable => message
             .why(format!(
                 "{defines}, and its device code was compiled without `-fgpu-rdc`, so no other \
-             object can use that."
+                 object can use that."
             ))
             .fix(format!("Rebuild {files} with `-fgpu-rdc`."))
             .fix(format!("{mark}, if it is not so already.")),
@@ -98,8 +95,7 @@ fn host_only(link: &PlannedLink, finding: &Finding, sort: HostUnit) -> Message {
             .why(format!("{defines} only, with no device code at all."))
             .fix(format!("{mark}."))
             .fix(format!(
-                "Build {files} as an object or a static archive, with `{flag}` and \
-             {}.",
+                "Build {files} as an object or a static archive, with `{flag}` and {}.",
                 link.flags_for_jobs()
             )),
     };
@@ -117,17 +113,13 @@ fn runtime(link: &PlannedLink, finding: &Finding, library: Library) -> Message {
             let flag = if is_archive { "`-lomptarget.devicertl`".into() } else { add("-lompdevice") };
             (
                 "OpenMP's device runtime",
-                format!(
-                    "Link through `clang -fopenmp` without `-nogpulib`, or \
-             add {flag}."
-                ),
+                format!("Link through `clang -fopenmp` without `-nogpulib`, or add {flag}."),
             )
         }
         Library::C => (
             "A C or C++ library for the GPU",
             format!(
-                "Add {} or {}, or compile with the GPU headers, which define many of \
-             these.",
+                "Add {} or {}, or compile with the GPU headers, which define many of these.",
                 add("-lc"),
                 add("-lm")
             ),
@@ -175,10 +167,9 @@ fn nowhere(link: &PlannedLink, worst: &[Symptom], finished: &[UnitId]) -> Messag
         ));
     match finished {
         // A source that makes these mistakes can leave no trace of the definition in its object.
-        [] if is_openmp(link, first) => message.fix(
-            "A definition does not count if it is `static`, or \
-         `inline` in another source.",
-        ),
+        [] if is_openmp(link, first) => {
+            message.fix("A definition does not count if it is `static`, or `inline` in another source.")
+        }
         [] => {
             message.fix("A definition does not count if it is `static`, or was compiled without `-fgpu-rdc`.")
         }
@@ -189,8 +180,7 @@ fn nowhere(link: &PlannedLink, worst: &[Symptom], finished: &[UnitId]) -> Messag
                 link.subject(units, "holds", "hold")
             ))
             .fix(format!(
-                "If the definition is in {}, rebuild it with `-fgpu-rdc` as an object or a \
-             static archive.",
+                "If the definition is in {}, rebuild it with `-fgpu-rdc` as an object or a static archive.",
                 link.files(units)
             )),
     }

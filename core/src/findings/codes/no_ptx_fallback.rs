@@ -54,14 +54,14 @@ impl Cause for NoPtx {
                     .why("A device link keeps no PTX, whatever `--cuda-include-ptx` says.")
                     .fix(
                         "Add an `--offload-arch` for each generation that has to run it, or compile without \
-                 `-fgpu-rdc` and with `--cuda-include-ptx=all`.",
+                         `-fgpu-rdc` and with `--cuda-include-ptx=all`.",
                     )
             }
             Self::InObjects => {
                 note(link.subject(&link.owners(images.clone()), "has", "have"), link.image_targets(images))
                     .fix(
                         "Compile with `--cuda-include-ptx=all`, or with `-gencode \
-                 arch=compute_NN,code=compute_NN` for nvcc.",
+                         arch=compute_NN,code=compute_NN` for nvcc.",
                     )
             }
         }

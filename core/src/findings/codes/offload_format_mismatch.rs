@@ -142,11 +142,11 @@ impl Cause for Unread {
             Format::OffloadBinary if is_mistyped => message
                 .why(format!(
                     "{holds} {code} in a section that has the name `.llvm.offloading` and not its \
-             type, so the wrapper passes it over."
+                     type, so the wrapper passes it over."
                 ))
                 .fix(format!(
                     "Rebuild {files}, embedding the code with `-Xclang -fembed-offload-object=FILE` \
-             rather than with objcopy or an assembler."
+                     rather than with objcopy or an assembler."
                 )),
             Format::OffloadBinary => message
                 .why(format!("{holds} {code} in offload binaries, which need the linker wrapper."))
@@ -154,17 +154,17 @@ impl Cause for Unread {
                 .fix(match link.plan.jobs.iter().any(|job| !job.inputs.is_empty()) {
                     true => format!(
                         "Rebuild {files} as HIP with `--no-offload-new-driver`, or build and link \
-                 everything with `--offload-new-driver`."
+                         everything with `--offload-new-driver`."
                     ),
                     false => format!(
                         "Link with `--offload-new-driver`, or rebuild {files} as HIP with \
-                 `--no-offload-new-driver`."
+                         `--no-offload-new-driver`."
                     ),
                 }),
             Format::BundleInObject if link.command.leaves_hip_driver_idle() => message
                 .why(format!(
                     "{holds} {code} for the older HIP driver, which starts a device link only if the \
-             command names an object."
+                     command names an object."
                 ))
                 .why(generated("that device link"))
                 .fix("Name at least one `.o` file on the command; an empty object will do."),
@@ -178,39 +178,39 @@ impl Cause for Unread {
                     .why(generated("that driver's device link"))
                     .fix(format!(
                         "Rebuild {files} with `--offload-new-driver`, or build everything with the \
-                 older driver and link with {line}."
+                         older driver and link with {line}."
                     ))
             }
             Format::BareBundle => message
                 .why(format!(
                     "{} not ELF but a bare offload bundle, as the older HIP driver writes for \
-             `-fgpu-rdc` with `-flto`.",
+                     `-fgpu-rdc` with `-flto`.",
                     link.subject(units, "is", "are")
                 ))
                 .why(match link.plan.linker {
                     DeviceLinker::HipDriver | DeviceLinker::Offlink => "The fat binary symbols are not \
-                 generated for host bitcode in such a bundle."
+                        generated for host bitcode in such a bundle."
                         .into(),
                     DeviceLinker::Wrapper | DeviceLinker::None => format!("{reader}."),
                 })
                 .fix(format!(
                     "Rebuild {files} without `-flto` and link with the older driver, or use \
-             `--offload-new-driver` throughout and link with `-fuse-ld=lld`."
+                     `--offload-new-driver` throughout and link with `-fuse-ld=lld`."
                 )),
             Format::Fatbin => message
                 .why(format!(
                     "{holds} relocatable {code} in NVIDIA's fatbins, from `nvcc -rdc=true` or \
-             Clang's older CUDA driver."
+                     Clang's older CUDA driver."
                 ))
                 .why(format!("{reader}."))
                 .why(generated("`nvcc -dlink`"))
                 .fix(format!(
                     "Run `nvcc -dlink` on {it} and add its output to the link, or rebuild {files} \
-             with `clang++ -fgpu-rdc --offload-new-driver`."
+                     with `clang++ -fgpu-rdc --offload-new-driver`."
                 )),
             Format::Unwrapped => message.why(format!("{holds} {code} with no host object around it.")).fix(
                 "Package the code with `clang-offload-packager` if it is a bare image, and embed it in \
-             an object with `-Xclang -fembed-offload-object=FILE`.",
+                 an object with `-Xclang -fembed-offload-object=FILE`.",
             ),
         }
     }

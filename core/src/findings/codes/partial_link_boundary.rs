@@ -79,7 +79,7 @@ impl Cause for Boundary {
                     .why(format!("{}.", finished_by(&units)))
                     .why("The wrapper picks sections by type, so it hands that image to the device linker again.")
                     .fix(format!("{}, or give every other object a `-r` link too and link the parts \
-                     without the wrapper.", use_parts(&units)))
+                        without the wrapper.", use_parts(&units)))
             }
             Self::Sealed { units, is_known } => {
                 let (first, it) = (&finding.worst()[0], link.them(finding.worst()));
@@ -89,14 +89,13 @@ impl Cause for Boundary {
                         true => format!("Its host code defines {it}."),
                         false => format!(
                             "No other input defines {it}, and a finished image keeps no \
-                         record of its functions."
+                             record of its functions."
                         ),
                     })
                     .why(who_needs(link, first))
                     .why(if *is_known { String::new() } else { near_miss(link, first) })
                     .fix(format!(
-                        "{}, or merge them with plain `ld -r`, which keeps device code \
-                     linkable.",
+                        "{}, or merge them with plain `ld -r`, which keeps device code linkable.",
                         use_parts(units)
                     ))
             }

@@ -136,19 +136,16 @@ impl Skipped {
                 but(format!("not in the image for {wanted}"))
                     .fix(format!(
                         "Look for an `#if` or a `declare variant` that leaves the definition out \
-                     for {wanted}."
+                         for {wanted}."
                     ))
                     .fix(format!("If {files} was merged by `ld -r`, build every part with {flags}."))
             }
-            Exclusion::Target(Mismatch::Processor) => only(link.unit_targets(units)).fix(format!(
-                "Rebuild {files} with {flags}, or build the \
-                 rest without {wanted}."
-            )),
-            Exclusion::Target(Mismatch::Triple) => only(format!(
-                "{own} under the triple {own_triple}, and \
-             the job's is {job_triple}"
-            ))
-            .fix(rebuild),
+            Exclusion::Target(Mismatch::Processor) => only(link.unit_targets(units))
+                .fix(format!("Rebuild {files} with {flags}, or build the rest without {wanted}.")),
+            Exclusion::Target(Mismatch::Triple) => {
+                only(format!("{own} under the triple {own_triple}, and the job's is {job_triple}"))
+                    .fix(rebuild)
+            }
             Exclusion::Target(Mismatch::TripleSpelling) => {
                 let flag = pasteable([format!("-fopenmp-targets={}", planned.triple)]);
                 but(format!("spells the triple {own_triple} where the job has {job_triple}"))
@@ -158,7 +155,7 @@ impl Skipped {
             Exclusion::Target(Mismatch::CoveringProcessor) => {
                 let obstacle = match image.format {
                     ImageFormat::Elf if !is_wildcard(&image.arch) => "machine code links only with code \
-                     for the very same processor"
+                        for the very same processor"
                         .into(),
                     _ => format!("the {rules} rules compare processors by name"),
                 };
@@ -168,23 +165,17 @@ impl Skipped {
                     .why(format!("That covers {wanted}, but {obstacle}."))
                     .fix(format!("Rebuild {files} with {flags}, or build the rest with {theirs}."))
             }
-            Exclusion::Target(Mismatch::OppositeFeature(feature)) => only(format!(
-                "{own}, which has the \
-             opposite {} setting",
-                feature.name()
-            ))
-            .fix(rebuild),
-            Exclusion::Target(Mismatch::NarrowerFeature(feature)) => only(format!(
-                "{own}, which sets {} \
-             where the job leaves it open",
-                feature.name()
-            ))
-            .fix(rebuild),
+            Exclusion::Target(Mismatch::OppositeFeature(feature)) => {
+                only(format!("{own}, which has the opposite {} setting", feature.name())).fix(rebuild)
+            }
+            Exclusion::Target(Mismatch::NarrowerFeature(feature)) => {
+                only(format!("{own}, which sets {} where the job leaves it open", feature.name()))
+                    .fix(rebuild)
+            }
             Exclusion::Target(Mismatch::InexactId) => Message::default()
                 .why(format!("{defines} for {own}."))
                 .why(format!(
-                    "That code would run on {wanted}, but the {rules} rules do not match the two \
-                 target IDs."
+                    "That code would run on {wanted}, but the {rules} rules do not match the two target IDs."
                 ))
                 .fix(rebuild),
             Exclusion::JobCameLater => move_later(),
@@ -192,18 +183,17 @@ impl Skipped {
             Exclusion::NotNeeded => but(format!("the {rules} rules do not extract that member"))
                 .why("They miss a symbol that was first seen as weak, or that they cannot read.")
                 .fix(take_all),
-            Exclusion::NoSymbols => but(format!(
-                "the {rules} rules read no symbols from such a payload, \
-             and so never extract it"
-            ))
-            .fix(take_all),
+            Exclusion::NoSymbols => {
+                but(format!("the {rules} rules read no symbols from such a payload, and so never extract it"))
+                    .fix(take_all)
+            }
             Exclusion::Alternative(chosen) => {
                 let chosen = link.image_targets([chosen]);
                 but(format!("the job takes the {chosen} image of the same source, which does not"))
                     .fix(format!("Look for an `#if` that leaves the definition out for {chosen}."))
             }
             Exclusion::TakenElsewhere => but("the older HIP driver gives each entry of an object to one \
-             target only"
+                target only"
                 .into())
             .fix(rebuild),
         }

@@ -136,7 +136,7 @@ impl Cause for ConflictingJobs {
             })
             .why(
                 "The target IDs of one processor have to set the same features, or two images would suit \
-             one GPU.",
+                 one GPU.",
             );
         for (unit, made) in
             grouped(family.iter().copied(), |&job| origin(link, job).map(|image| inventory[image].unit))
@@ -150,7 +150,7 @@ impl Cause for ConflictingJobs {
             let (unit, job) = (link.unit(symptom.blamed_unit(link)), link.targets(symptom.job));
             message = message.why(format!(
                 "{unit} comes before the {job} job exists and so misses it, but \
-             another order would still leave both jobs."
+                 another order would still leave both jobs."
             ));
         }
 

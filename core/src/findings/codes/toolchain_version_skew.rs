@@ -168,7 +168,7 @@ impl Skew {
                 let known = link.wrapper().map_or(1, |wrapper| wrapper.container_version);
                 message.why(format!(
                     "The offload binaries have version {version}, and this wrapper reads \
-                 up to version {known}."
+                     up to version {known}."
                 ))
             }
             Difference::Bitcode(unknown) => {
@@ -197,7 +197,7 @@ impl Skew {
                 ))
                 .why(
                     "This wrapper takes it for OpenMP and CUDA, and runs NVIDIA's `fatbinary` on it; \
-                 installing CUDA will not help.",
+                     installing CUDA will not help.",
                 ),
             Difference::Table(layout) => message.why(format!(
                 "{} kernels and variables in the table of {}, so this link does not register them.",

@@ -43,7 +43,10 @@ pub fn who_needs(link: &PlannedLink, symptom: &Symptom) -> String {
             );
         }
         Some((image, caller)) => {
-            format!("{} in {}", link.symbol(caller), link.owner(image))
+            // A target region has a description in place of a name, and here it begins a sentence.
+            let caller = link.symbol(caller);
+            let caller = caller.strip_prefix("the ").map_or(caller.clone(), |rest| format!("The {rest}"));
+            format!("{caller} in {}", link.owner(image))
         }
         None => format!("Device code in {unit}"),
     };

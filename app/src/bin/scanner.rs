@@ -1,3 +1,0 @@
-fn main() {
-    offlink_app::scanner::serve();
-}
