@@ -42,8 +42,8 @@ pub mod load {
 
 pub mod command {
     pub use crate::command::{
-        Arg, BuildRecord, Command, CommandError, DeviceStep, Dialect, DriverOption, Meaning, Program, Reach,
-        WrapperOption, is_link_input_name, is_script_name, is_shared_library_name, is_source_name,
+        Arg, BuildRecord, Command, CommandError, DeviceStep, Dialect, DriverOption, Hides, Meaning, Program,
+        Reach, WrapperOption, is_link_input_name, is_script_name, is_shared_library_name, is_source_name,
     };
 
     // For tests.

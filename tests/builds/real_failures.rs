@@ -77,6 +77,7 @@ fn a_compiler_wrapper_is_run_only_when_asked() {
         assert_eq!([verdict(OFFLOAD, &asking), verdict("-fopenmp -lomptarget", &asking)], ["ok", "breaks"]);
         assert!(!scratch.path("app").exists());
     }
+    assert_eq!(scratch.sh(&format!("FLAGS='{OFFLOAD}' offlink link -- ./mpicc m.o -o app")).stderr, "");
 }
 
 #[test]

@@ -4,6 +4,9 @@
 use super::system::runner::write;
 use crate::os::native;
 use anyhow::Context;
+use offlink_core::internal::command::Hides;
+use offlink_core::internal::load::Loader;
+use offlink_core::internal::model::Depth;
 use std::io::{self, Read};
 
 use crate::server::protocol::LinkEvent;
@@ -102,6 +105,12 @@ pub fn link(settings: &Settings, command: &Command) -> Result<(), Failure> {
     Ok(())
 }
 
+fn has_finished_code(path: &str) -> bool {
+    let mut loader = Loader::new(&FileSystem, Depth::Containers);
+    loader.load(path);
+    loader.inventory.image_ids().any(|image| !loader.inventory.is_linkable(image))
+}
+
 fn is_own_option(arg: &Arg) -> bool {
     !arg.via_driver && arg.meaning == WrapperOption::DeviceOnly.into()
 }
@@ -136,6 +145,11 @@ impl Driver<'_> {
         tool.keeps_stdout = !self.settings.events;
         self.runner.console.event(&LinkEvent::HostLinkStarted);
         let outcome = all_or_nothing(self.command.output().unwrap_or("a.out"), || self.runner.run(tool));
+        // A compiler wrapper may have added a device link that the line does not show.
+        if outcome.is_ok() && self.command.hides == Hides::Flags && has_finished_code(&analysis.link.output())
+        {
+            return Ok(());
+        }
         conclude(outcome, &analysis)
     }
 

@@ -173,15 +173,12 @@ impl Analysis {
 
     /// What still matters once offlink has made the link itself. The real tools outrank the model.
     pub fn warnings_after_linking(&self) -> Vec<Diagnostic> {
-        let has_hidden_flags =
-            self.doubts.iter().any(|doubt| matches!(doubt, Doubt::HiddenFlags | Doubt::UnknownProgram));
         let is_relinked =
             |&image: &ImageId| !self.inventory().is_linkable(image) && self.planned().is_joined(image);
         let matters = |finding: &&Finding| {
             finding.severity() != Severity::Note
                 && !finding.impact.stops_link()
                 && !finding.images.iter().any(is_relinked)
-                && (!finding.is_doubted || !has_hidden_flags)
         };
         if !self.findings.iter().any(|finding| matters(&finding)) {
             return Vec::new();
