@@ -63,8 +63,10 @@ fn every_form_of_one_link_gives_one_plan() {
     for text in forms {
         assert_eq!(folder.jobs(Llvm22, &text), JOBS, "{text}");
         let command = command_in_text(&text, &folder).unwrap();
-        let again = Command::read(command.words().to_vec(), command.directory.clone(), &folder).unwrap();
-        assert!(again.args == command.args && again.program == command.program, "{text}");
+        let mut again = Command::read(command.words().to_vec(), command.directory.clone(), &folder).unwrap();
+
+        again.record.clone_from(&command.record);
+        assert_eq!(again, command, "{text}");
     }
 }
 

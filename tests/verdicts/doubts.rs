@@ -192,3 +192,12 @@ fn a_saved_report_tells_a_real_command_from_one_that_it_did_not_record() {
     link.command.is_made_up = true;
     assert_eq!(verdict(&SavedReport::new(&link, None).to_file()), Verdict::Unknown);
 }
+
+#[test]
+fn a_compile_line_given_as_words_is_unknown() {
+    let scratch = Scratch::default();
+    project().write_to(&scratch, ".");
+    let report = scratch.sh(&format!("offlink plan --json -- clang -c {OFFLOAD} good.o twice.o")).json();
+    assert_eq!(report["verdict"], "unknown");
+    assert!(report["doubts"][0].as_str().unwrap().contains("links nothing"), "{report}");
+}
