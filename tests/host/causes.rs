@@ -122,6 +122,26 @@ fn a_shared_librarys_own_references_count() {
 
 #[test]
 #[ignore = "needs real tools"]
+fn so_do_the_references_of_a_library_that_only_another_needs() {
+    let bench = Bench::built(
+        "echo 'int log_it(void); int base(void) { return log_it(); }' > base.c
+        echo 'int base(void); int middle(void) { return base(); }' > middle.c
+        echo 'int middle(void); int top(void) { return middle(); }' > top.c
+        echo 'int top(void); int main(void) { return top(); }' > main.c
+        echo 'int log_it(void) { return 0; }' > log.c
+        gcc -c -fPIC *.c && gcc -shared base.o -o libbase.so
+        gcc -shared middle.o -L. -lbase -Wl,-rpath,'$ORIGIN' -o libmiddle.so
+        gcc -shared top.o -L. -lmiddle -Wl,-rpath,'$ORIGIN' -o libtop.so",
+    );
+    bench.expect_failure("gcc main.o libtop.so", UNDEFINED, &["`log_it`", "libbase.so again"]);
+    bench.expect_ok("gcc main.o log.o libtop.so");
+    bench.expect_ok("gcc main.o libtop.so -fuse-ld=lld");
+    bench.0.sh("gcc -shared base.o log.o -o libbase.so");
+    bench.expect_ok("gcc main.o libtop.so");
+}
+
+#[test]
+#[ignore = "needs real tools"]
 fn a_version_that_is_only_kept_for_old_programs_meets_no_new_reference() {
     let bench = Bench::built(&format!(
         "{SOLVER} rm -r lib

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::command::{Meaning, is_shared_library_name};
 use crate::load::{ExportCache, Exports, Loader, Resolver, find_library, library_files};
 use crate::model::{Depth, Name};
-use crate::plan::{Extent, Link, PlannedLink, Rules, is_in_system_folder};
+use crate::plan::{Extent, Link, PlannedLink, Rules, is_in_system_folder, is_runtime_library};
 use crate::resolve::{Certainty, Resolution, host};
 use crate::text::OrderBy;
 use crate::text::{directory_of, distinct, extension, file_name, join_path};
@@ -20,33 +20,46 @@ const MOST_LEVELS: usize = 8;
 
 pub fn has_gaps(link: &Resolution) -> bool {
     let is_absent = link.plan.unresolved.iter().any(|file| file.is_absent);
-    link.link.paths.sees_everything && (is_absent || !host::undefined(link, &link.blind_spots).is_empty())
+    let needs_more = || {
+        !host::lets_libraries_lack_names(link.command)
+            && host::dependencies_of(link).unread.iter().any(|name| !is_runtime_library(name))
+    };
+    link.link.paths.sees_everything
+        && (is_absent || needs_more() || !host::undefined(link, &link.blind_spots).is_empty())
+}
+
+fn resolved<T>(link: &Link, ask: impl FnOnce(&Resolution) -> T) -> T {
+    let plan = link.plan(link.choose_rules(Rules::Likeliest).0);
+    ask(&Resolution::new(PlannedLink::new(link, &plan)))
 }
 
 /// The names that are undefined, and the libraries that are absent.
-fn gaps(link: &Link) -> (Vec<(Name, Certainty)>, Vec<String>) {
-    let plan = link.plan(link.choose_rules(Rules::Likeliest).0);
-    let resolution = Resolution::new(PlannedLink::new(link, &plan));
-    let unmet = host::undefined(&resolution, &resolution.blind_spots);
-    let absent = plan.unresolved.iter().filter(|file| file.is_absent).map(|file| file.name.clone());
-    (unmet.iter().map(|unmet| (unmet.name, unmet.certainty)).collect(), absent.collect())
+fn gaps(link: &Resolution) -> (Vec<Name>, Vec<String>) {
+    let unmet = host::undefined(link, &link.blind_spots).into_iter();
+    let unmet = unmet.filter(|unmet| unmet.certainty > Certainty::Harmless);
+    let absent = link.plan.unresolved.iter().filter(|file| file.is_absent).map(|file| file.name.clone());
+    (unmet.map(|unmet| unmet.name).collect(), absent.collect())
 }
 
 pub fn read(link: &mut Link, files: &dyn Resolver) {
-    if !link.paths.sees_everything || gaps(link) == Default::default() {
+    if !link.paths.sees_everything || !resolved(link, has_gaps) {
         return;
     }
     let cache = &mut ExportCache::default();
-    link.survey_system(Extent::Needed, files, cache);
-    let (mut unmet, absent) = gaps(link);
-    unmet.retain(|&(_, certainty)| certainty > Certainty::Harmless);
+    let mut reliant = link.survey_system(Extent::Needed, files, cache);
+    let own: Vec<Option<String>> =
+        link.paths.files.keys().cloned().chain([link.output()]).map(|path| files.identify(&path)).collect();
+    reliant.retain(|path| !own.contains(&files.identify(path)));
+    if !reliant.is_empty() && !host::lets_libraries_lack_names(&link.command) {
+        add_to_scope(link, &Vec::from_iter(&reliant), files);
+        link.survey_system(Extent::Needed, files, cache);
+    }
+    let (unmet, absent) = resolved(link, gaps);
     if unmet.is_empty() && absent.is_empty() {
         return;
     }
     let nearby = libraries_nearby(link, files);
-    let mut wanted: Vec<String> = unmet.iter().map(|&(name, _)| link.inventory.names[name].into()).collect();
-    let own: Vec<Option<String>> =
-        link.paths.files.keys().cloned().chain([link.output()]).map(|path| files.identify(&path)).collect();
+    let mut wanted: Vec<String> = unmet.iter().map(|&name| link.inventory.names[name].into()).collect();
     let mut helpful = Vec::new();
     let objects = objects_nearby(link, files);
     for path in objects.iter().chain(&nearby).filter(|path| !own.contains(&files.identify(path))) {

@@ -31,6 +31,9 @@ fn read(path: &str, files: &dyn Resolver) -> Option<Exports> {
         is_defined[symbol.name.index()] |= symbol.is_definition();
     }
     let shared = inventory.units.first_mut().and_then(|unit| unit.host.library.take());
-    let exports = Exports { names: inventory.names, is_defined, shared: shared.map(|it| *it), parts };
+    let of_library = inventory.units.iter().filter(|_| shared.is_some()).flat_map(|unit| &unit.host.symbols);
+    let references = of_library.filter(|it| it.is_strong_reference()).map(|it| it.name).collect();
+    let exports =
+        Exports { names: inventory.names, is_defined, references, shared: shared.map(|it| *it), parts };
     inventory.damage.is_empty().then_some(exports)
 }

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::model::{LibraryFacts, Names};
+use crate::model::{LibraryFacts, Name, Names};
 
 pub struct Exports {
     pub(super) names: Names,
     pub(super) is_defined: Vec<bool>,
+    /// What a shared library cannot do without.
+    pub(super) references: Vec<Name>,
     /// Set for a shared library.
     pub shared: Option<LibraryFacts>,
     /// What it names, if it is a linker script.
@@ -18,6 +20,10 @@ pub struct Exports {
 impl Exports {
     pub fn defines(&self, spelling: &str) -> bool {
         self.names.find(spelling).is_some_and(|name| self.is_defined[name.index()])
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = &str> {
+        self.references.iter().map(|&name| &self.names[name])
     }
 }
 

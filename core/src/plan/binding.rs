@@ -183,14 +183,19 @@ impl Link {
     }
 
     /// Asks more of the system's libraries about its references.
-    pub fn survey_system(&mut self, extent: Extent, files: &dyn Resolver, cache: &mut ExportCache) {
+    pub fn survey_system(
+        &mut self,
+        extent: Extent,
+        files: &dyn Resolver,
+        cache: &mut ExportCache,
+    ) -> Vec<String> {
         let host_view = Search::new(&self.command, &self.paths.system).by_host_linker(&mut &*self);
         let Self { command, inventory, paths } = self;
         Survey { command, inventory, scope: &paths.scope, has_worked: paths.has_worked, files, cache }.fill(
             &mut paths.system,
             &host_view,
             extent,
-        );
+        )
     }
 
     /// Matches the names of a command to files that were dropped and read before it was known.

@@ -42,6 +42,7 @@ pub use outcome::{
 pub use planned::{Absence, PlannedLink};
 pub use system_libraries::{
     has_no_device_code, is_in_system_folder, is_one_of, is_runtime_library, is_system_library,
+    is_taken_on_trust,
 };
 
 use crate::command::DeviceStep;

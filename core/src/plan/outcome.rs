@@ -80,6 +80,8 @@ pub struct HostLink {
     pub taken: Vec<Option<HostReason>>,
     /// The shared libraries that GNU ld reads and drops again, under `--as-needed`.
     pub unneeded: BTreeSet<UnitId>,
+    /// The system's shared libraries that it keeps, by soname.
+    pub installed: BTreeSet<String>,
     /// By name: what defines it in the end.
     pub supplies: Vec<Supply>,
     /// Where `--wrap` sends an object's references.

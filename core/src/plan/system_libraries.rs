@@ -51,6 +51,12 @@ pub fn has_no_device_code(name: &str) -> bool {
     is_runtime_library(name) || is_listed(COMMON, name) || name.starts_with("libpython")
 }
 
+/// Whether it is a shared library of the distribution or a compiler, whose own references are taken to be met.
+pub fn is_taken_on_trust(path: &str) -> bool {
+    ["/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"].iter().any(|folder| path.starts_with(folder))
+        || is_runtime_library(path)
+}
+
 pub fn is_in_system_folder(path: &str) -> bool {
     ["/usr/", "/lib/", "/lib64/", "/opt/"].iter().any(|root| path.starts_with(root))
 }

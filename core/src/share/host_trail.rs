@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::findings;
-use crate::model::{Name, UnitId};
+use crate::model::{Definition, Name, UnitId};
 use crate::plan::{HostReason, Judged, Link, Paths, PlannedLink, Rules};
 use crate::resolve::{Certainty, Resolution, host};
 use crate::text::OrderBy;
@@ -43,7 +43,8 @@ impl HostTrail {
     pub fn widened(mut self, link: &Link) -> Self {
         let mut seen = HashSet::default();
         for symbol in link.units().flat_map(|unit| &link.inventory[unit].host.symbols) {
-            if !symbol.is_definition() || symbol.is_strong_definition() && !seen.insert(symbol.name) {
+            let takes_members = !symbol.is_definition() || symbol.definition == Definition::Common;
+            if takes_members || symbol.is_strong_definition() && !seen.insert(symbol.name) {
                 self.names.insert(symbol.name);
             }
         }

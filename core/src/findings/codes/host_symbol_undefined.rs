@@ -37,6 +37,8 @@ enum HostUndefined {
     LibraryNotNamed(FileId),
     /// Its `-lname`, or the file that only a shared library needs.
     SystemLibraryNotNamed(String),
+    /// The user is a library that only another library needs.
+    OfIndirectLibrary,
     /// With the unit that has the definition.
     HiddenSymbol(UnitId),
     OtherVersion(UnitId),
@@ -55,6 +57,11 @@ fn find(link: &Resolution, symptoms: &mut Symptoms) -> Vec<Finding> {
     }
     let clues = Clues::new(link, &claimed);
     let explained = claimed.into_iter().map(|symptom| match clues.about(symptom.name) {
+        Clue::Passed(_) | Clue::Unnamed(_) | Clue::Installed(_) | Clue::None
+            if !link.plan.host.takes(symptom.unit) =>
+        {
+            (OfIndirectLibrary, symptom)
+        }
         Clue::Passed(arg) => (LibraryTooEarly(arg), symptom),
         Clue::Unnamed(file) => (LibraryNotNamed(file), symptom),
         Clue::Installed(word) | Clue::Indirect(word) => (SystemLibraryNotNamed(word), symptom),
@@ -158,6 +165,9 @@ impl Cause for HostUndefined {
                     quoted_name(library)
                 ))
                 .unless_fixed(format!("Add {} at the end of the link, with `-L` for its folder.", pasteable([format!("-l:{}", file_name(library))]))),
+            Self::OfIndirectLibrary => message
+                .why(format!("The command does not name {user_files}. GNU ld opens what its shared libraries need, and takes nothing more for that."))
+                .fix(format!("Link {user_files} again, with the object or library that defines {it}.")),
             Self::HiddenSymbol(unit) if inventory[*unit].kind == UnitKind::ElfShared => message
                 .why(format!(
                     "{} defines {it}, but the reference is hidden, and no shared library can meet such a one.",

@@ -9,10 +9,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::added::Added;
 use crate::command::{Command, DriverOption, Meaning};
-use crate::model::{Definition, FileId, Inventory, Name, Symbol, SymbolKind, UnitId, UnitKind, Visibility};
+use crate::model::{
+    Binding, Definition, FileId, Inventory, Name, Symbol, SymbolKind, UnitId, UnitKind, Visibility,
+};
 use crate::plan::discovery::{Discovery, Position};
 use crate::plan::host_system::{HostSystem, SystemLibrary};
 use crate::plan::outcome::{HostLink, HostReason, Input, Supply};
+use crate::text::file_name;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
@@ -31,6 +34,9 @@ struct Entry {
     /// No shared library can define it then.
     is_hidden: bool,
     is_used_by_object: bool,
+    is_used_by_library: bool,
+    /// A common symbol overrides it then.
+    is_weak: bool,
     /// The last of its [`Linker::definers`].
     definer: Option<u32>,
 }
@@ -52,6 +58,7 @@ struct Linker<'a> {
     /// For GNU ld: the members that have had a name that was needed.
     pending: BTreeSet<UnitId>,
     unneeded: BTreeSet<UnitId>,
+    installed: BTreeSet<String>,
     /// What the shared libraries so far need.
     needed: HashSet<&'a str>,
 }
@@ -74,6 +81,7 @@ pub fn link(
         definers: Vec::new(),
         pending: BTreeSet::new(),
         unneeded: BTreeSet::new(),
+        installed: BTreeSet::new(),
         needed: HashSet::default(),
     };
     if !linker.looks_back {
@@ -82,9 +90,12 @@ pub fn link(
     }
     // The C runtime asks for `main`, whether or not its files are in sight.
     let is_program = !command.is_shared() && !command.is_relocatable();
-    let roots = command.args.values(Meaning::Undefined).chain(is_program.then_some("main"));
-    for name in roots.filter_map(|root| inventory.names.find(root)) {
-        linker.refer(&Symbol::reference(name), None);
+    if let Some(main) = inventory.names.find("main").filter(|_| is_program) {
+        linker.refer(&Symbol::reference(main), None);
+    }
+    // `-u` takes members, and keeps no shared library under `--as-needed`.
+    for name in command.args.values(Meaning::Undefined).filter_map(|root| inventory.names.find(root)) {
+        linker.need(name, None);
     }
     let operands = operands(command, system, &added, view);
     // nvcc puts all that it is given in one group.
@@ -108,6 +119,7 @@ pub fn link(
         supplies: linker.entries.iter().map(supply).collect(),
         taken: linker.taken,
         unneeded: linker.unneeded,
+        installed: linker.installed,
         wrapped: linker.wrapped,
     }
 }
@@ -208,10 +220,12 @@ impl<'a> Linker<'a> {
     /// Whether GNU ld drops it under `--as-needed`. What another library needs anyway counts only for objects.
     fn is_unneeded_library(&self, unit: UnitId) -> bool {
         let Some(library) = &self.inventory[unit].host.library else { return false };
-        let is_listed = library.soname.as_deref().is_some_and(|soname| self.needed.contains(soname));
+        let path = &self.inventory[self.inventory[unit].file].path;
+        let is_listed = self.needed.contains(library.soname.as_deref().unwrap_or(file_name(path)));
         !self.definitions(unit).any(|symbol| {
             let entry = &self.entries[symbol.name.index()];
-            self.is_needed(symbol.name) && !entry.is_hidden && (entry.is_used_by_object || !is_listed)
+            let is_used = entry.is_used_by_object || entry.is_used_by_library && !is_listed;
+            self.is_needed(symbol.name) && !entry.is_hidden && is_used
         })
     }
 
@@ -219,6 +233,7 @@ impl<'a> Linker<'a> {
         if is_optional && !library.defines.iter().any(|&name| self.is_needed(name)) {
             return;
         }
+        self.installed.extend(library.sonames.iter().cloned());
         for &name in &library.defines {
             match self.entries[name.index()].state {
                 _ if !library.is_archive => self.define_in_library(name),
@@ -288,26 +303,37 @@ impl<'a> Linker<'a> {
                     let reason = HostReason::Needed { symbol: self.target_of(symbol.name, by), by };
                     open.extend(self.refer(symbol, by).map(|member| (member, self.define(member, reason))));
                 }
-                None => drop(open.pop()),
+                None => {
+                    // A shared library's table lists what it uses before what it defines.
+                    let library = by.filter(|_| self.is_library(by)).into_iter();
+                    for symbol in Vec::from_iter(library.flat_map(|unit| self.definitions(unit))) {
+                        self.define_in_library(symbol.name);
+                    }
+                    open.pop();
+                }
             }
         }
     }
 
-    /// Adds a unit's definitions, and gives its symbols.
+    /// Adds an object's definitions, and gives a unit's symbols.
     fn define(&mut self, unit: UnitId, reason: HostReason) -> std::slice::Iter<'a, Symbol> {
         self.taken[unit.index()].get_or_insert(reason);
         let own = &self.inventory[unit];
         self.needed.extend(own.host.library.iter().flat_map(|library| &library.needed).map(String::as_str));
-        for symbol in self.definitions(unit) {
+        for symbol in self.definitions(unit).filter(|_| own.kind != UnitKind::ElfShared) {
             let entry = &mut self.entries[symbol.name.index()];
+            let is_open = entry.state != State::Defined || entry.is_weak;
             match symbol.definition {
-                _ if own.kind == UnitKind::ElfShared => self.define_in_library(symbol.name),
-                Definition::Common if entry.state != State::Defined => {
+                Definition::Common if !is_open => {}
+                Definition::Common => {
                     entry.state = State::Common;
                     self.seek(symbol.name);
                 }
                 _ if entry.state == State::Common && !symbol.is_strong_definition() => {}
-                _ => entry.state = State::Defined,
+                _ => {
+                    entry.is_weak = is_open && symbol.binding == Binding::Weak;
+                    entry.state = State::Defined;
+                }
             }
         }
         self.symbols(unit).iter()
@@ -333,12 +359,19 @@ impl<'a> Linker<'a> {
             }
         }
         let entry = &mut self.entries[name.index()];
-        entry.is_used_by_object |= is_by_object && symbol.is_strong_reference();
-        match entry.state {
-            _ if !symbol.is_strong_reference() => {}
+        if !symbol.is_strong_reference() {
+            return None;
+        }
+        entry.is_used_by_object |= is_by_object;
+        entry.is_used_by_library |= !is_by_object;
+        self.need(name, by)
+    }
+
+    fn need(&mut self, name: Name, by: Option<UnitId>) -> Option<UnitId> {
+        match self.entries[name.index()].state {
             State::OnOffer(member) => return Some(member),
             State::Unseen => {
-                entry.state = State::NeededBy(by);
+                self.entries[name.index()].state = State::NeededBy(by);
                 self.seek(name);
             }
             _ => {}

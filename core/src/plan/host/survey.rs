@@ -11,6 +11,7 @@ use crate::load::{ExportCache, Exports, Resolver, find_library, read_bytes};
 use crate::model::{FileId, Inventory, LibraryFacts, Name};
 use crate::plan::discovery::{Discovery, system_folders};
 use crate::plan::host_system::{HostSystem, SystemLibrary};
+use crate::plan::system_libraries::is_taken_on_trust;
 use crate::text::{directory_of, distinct, file_name, join_path};
 
 /// What links most often forget.
@@ -43,10 +44,11 @@ pub struct Survey<'a> {
 type Parts = Vec<(String, Rc<Exports>)>;
 
 impl Survey<'_> {
-    pub fn fill(&mut self, system: &mut HostSystem, view: &Discovery, extent: Extent) {
+    /// Gives the libraries that are needed and that rely on the rest of the link for a name.
+    pub fn fill(&mut self, system: &mut HostSystem, view: &Discovery, extent: Extent) -> Vec<String> {
         let (command, wanted) = (self.command, self.references());
         if !self.files.sees_everything() || view.inputs.is_empty() {
-            return;
+            return Vec::new();
         }
         let written = command.args.with(Meaning::SearchDir).flat_map(|arg| command.listed(arg));
         let own = written.chain(system.library_path.iter().map(String::as_str)).map(|it| command.locate(it));
@@ -83,9 +85,7 @@ impl Survey<'_> {
             };
             system.libraries.extend(entry.map(|entry| ((word.into(), static_only), entry)));
         }
-        if extent >= Extent::Needed {
-            self.add_needed(system, &wanted);
-        }
+        if extent >= Extent::Needed { self.add_needed(system, &wanted) } else { Vec::new() }
     }
 
     fn references(&self) -> Vec<Name> {
@@ -132,7 +132,7 @@ impl Survey<'_> {
     }
 
     /// GNU ld opens what a shared library needs, to see that its references are met.
-    fn add_needed(&mut self, system: &mut HostSystem, wanted: &[Name]) {
+    fn add_needed(&mut self, system: &mut HostSystem, wanted: &[Name]) -> Vec<String> {
         let (command, inventory, files) = (self.command, self.inventory, self.files);
         let options = command.args.values(Meaning::RpathLink).chain(command.args.values(Meaning::Rpath));
         let variable = files.variable("LD_LIBRARY_PATH").unwrap_or_default();
@@ -154,6 +154,7 @@ impl Survey<'_> {
                 .chain(installed);
             all.find(|path| files.identify(path).is_some())
         };
+        let mut reliant = Vec::new();
         for &file in self.scope {
             let Some(library) =
                 inventory[file].unit_ids().find_map(|unit| inventory[unit].host.library.as_ref())
@@ -163,8 +164,10 @@ impl Survey<'_> {
             for needed in &library.needed {
                 let mut waiting = Vec::from_iter(find(needed, &inventory[file].path, library));
                 if waiting.is_empty() {
-                    let is_sure = system.is_complete && command.record.is_none();
-                    system.libraries.extend(is_sure.then(|| ((needed.clone(), false), None)));
+                    // Another library's run path may have led to it.
+                    if system.is_complete && command.record.is_none() {
+                        system.libraries.entry((needed.clone(), false)).or_insert(None);
+                    }
                     continue;
                 }
                 let (mut parts, mut seen) = (Parts::new(), HashSet::default());
@@ -177,7 +180,14 @@ impl Survey<'_> {
                     parts.push((path, part));
                 }
                 system.libraries.insert((needed.clone(), false), Some(self.answers(&parts, wanted)));
+                let is_met = |name| parts.iter().any(|(_, part)| part.defines(name));
+                let own = parts.iter().filter(|(path, _)| !is_taken_on_trust(path));
+                // Those on the way to such a library have to be in sight too.
+                if own.clone().any(|(_, part)| !part.references().all(is_met)) {
+                    reliant.extend(own.map(|(path, _)| path.clone()));
+                }
             }
         }
+        distinct(reliant)
     }
 }

@@ -5,9 +5,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::command::{HostLinker, Meaning};
+use crate::command::{Command, HostLinker, Meaning};
 use crate::model::{LibraryFacts, Name, UnitId};
-use crate::plan::{Added, PlannedLink, is_runtime_library};
+use crate::plan::{Added, PlannedLink, is_runtime_library, is_taken_on_trust};
 use crate::text::file_name;
 
 /// What a link's shared libraries bring with them.
@@ -23,7 +23,7 @@ pub struct Dependencies {
     pub may_lack_names: bool,
 }
 
-pub fn dependencies_of(link: &PlannedLink) -> Dependencies {
+pub fn dependencies_of<'a>(link: &PlannedLink<'a>) -> Dependencies {
     let (command, inventory, system) = (link.command, link.inventory, &link.link.paths.system);
     let facts = |unit: UnitId| Some((unit, inventory[unit].host.library.as_deref()?));
     let libraries: Vec<(UnitId, &LibraryFacts)> = link.taken_units().into_iter().filter_map(facts).collect();
@@ -32,10 +32,9 @@ pub fn dependencies_of(link: &PlannedLink) -> Dependencies {
         return found;
     }
     let path = |unit: UnitId| inventory[inventory[unit].file].path.as_str();
-    let by_name: HashMap<&str, (UnitId, &LibraryFacts)> = libraries
-        .iter()
-        .map(|&(unit, own)| (own.soname.as_deref().unwrap_or(file_name(path(unit))), (unit, own)))
-        .collect();
+    let soname =
+        |(unit, own): (UnitId, &'a LibraryFacts)| own.soname.as_deref().unwrap_or(file_name(path(unit)));
+    let by_name: HashMap<&str, _> = libraries.iter().map(|&library| (soname(library), library)).collect();
     let in_link = |needed: &str| by_name.get(needed).or(by_name.get(file_name(needed))).copied();
     if system.linker(command) == HostLinker::Lld {
         let named = link.plan.unresolved.iter().map(|file| file.name.as_str());
@@ -65,7 +64,14 @@ pub fn dependencies_of(link: &PlannedLink) -> Dependencies {
                         let symbols = inventory[unit].host.symbols.iter();
                         symbols.filter(|symbol| symbol.is_definition()).map(|symbol| symbol.name).collect()
                     }
-                    (None, Some(library)) => library.map(|it| it.defines.clone()).unwrap_or_default(),
+                    (None, Some(None)) => continue,
+                    (None, Some(Some(library))) => {
+                        let mut in_sight = link.link.units().filter_map(facts);
+                        let opened = in_sight.find(|&library| soname(library) == file_name(needed));
+                        found.loaded.extend(opened.map(|(unit, _)| unit));
+                        waiting.extend(opened);
+                        library.defines.clone()
+                    }
                     (None, None) => {
                         found.unread.push(needed.clone());
                         continue;
@@ -75,14 +81,17 @@ pub fn dependencies_of(link: &PlannedLink) -> Dependencies {
             }
         }
     }
-    let method = command.args.last_value(Meaning::UnresolvedSymbols).unwrap_or_default();
-    found.may_lack_names =
-        command.args.switch(Meaning::AllowsLibraryUndefined).unwrap_or(command.is_shared())
-            || matches!(method, "ignore-all" | "ignore-in-shared-libs");
-    found.loaded.retain(|&unit| !is_distributions(path(unit)) && !is_runtime_library(path(unit)));
+    found.may_lack_names = lets_libraries_lack_names(command);
+    if found.may_lack_names {
+        found.loaded.retain(|unit| link.plan.host.takes(*unit) && !link.plan.host.unneeded.contains(unit));
+    }
+    found.loaded.retain(|&unit| !is_taken_on_trust(path(unit)));
     found
 }
 
-fn is_distributions(path: &str) -> bool {
-    ["/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"].iter().any(|folder| path.starts_with(folder))
+/// GNU ld then opens nothing that they need.
+pub fn lets_libraries_lack_names(command: &Command) -> bool {
+    let method = command.args.last_value(Meaning::UnresolvedSymbols).unwrap_or_default();
+    command.args.switch(Meaning::AllowsLibraryUndefined).unwrap_or(command.is_shared())
+        || matches!(method, "ignore-all" | "ignore-in-shared-libs")
 }

@@ -3,13 +3,14 @@
 use foldhash::HashSet;
 
 use super::expected::Expected;
-use super::libraries::{Dependencies, dependencies_of};
+use super::libraries::{Dependencies, dependencies_of, lets_libraries_lack_names};
 use super::scope::{is_checked, is_judged, wants_definitions};
 use crate::command::{HostLinker, Meaning};
 use crate::model::{Name, UnitId, UnitKind, Visibility};
 use crate::plan::{Added, PlannedLink, Supply, is_runtime_library};
 use crate::resolve::blind_spots::BlindSpots;
 use crate::resolve::certainty::Certainty;
+use crate::resolve::known_names::has_prefix;
 use crate::text::OrderBy;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,11 +79,14 @@ fn of_objects(link: &PlannedLink, expected: &Expected, dependencies: &Dependenci
     unmet
 }
 
-/// `libgcc.a` hides all that it defines, and GNU ld takes from it for a shared library all the same.
+/// `libgcc.a` hides all that it defines, and GNU ld takes from it for a shared library all the same. That is
+/// harmless where a language's library brings `libgcc_s.so` along.
 pub fn taken_from_libgcc(link: &PlannedLink) -> Vec<Name> {
     let (command, system) = (link.command, &link.link.paths.system);
-    let is_taken_first =
-        system.linker(command) == HostLinker::Gnu && Added::of(command, system).prefers_static_libgcc;
+    let brings_shared_one = |soname: &String| has_prefix(soname, &["libstdc++.", "libgfortran."]);
+    let is_taken_first = system.linker(command) == HostLinker::Gnu
+        && Added::of(command, system).prefers_static_libgcc
+        && (lets_libraries_lack_names(command) || !link.plan.host.installed.iter().any(brings_shared_one));
     let Some(libgcc) = system.library("-lgcc", false).flatten().filter(|_| is_taken_first) else {
         return Vec::new();
     };
@@ -92,6 +96,20 @@ pub fn taken_from_libgcc(link: &PlannedLink) -> Vec<Name> {
     };
     let is_taken = |&name: &Name| link.plan.host.supplies[name.index()] == Supply::Object && !has_own(name);
     libgcc.defines.iter().copied().filter(is_taken).collect()
+}
+
+/// An undefined name keeps the binding of an object's reference, or else that of the first shared library's.
+fn left_weak_by_lld(link: &PlannedLink) -> HashSet<Name> {
+    let (inventory, host) = (link.inventory, &link.plan.host);
+    let named =
+        host.inputs.iter().flat_map(|input| inventory[input.file].unit_ids()).map(|unit| &inventory[unit]);
+    let libraries = named.filter(|unit| unit.kind == UnitKind::ElfShared);
+    let symbols =
+        link.host_objects().map(|(_, unit)| unit).chain(libraries).flat_map(|unit| &unit.host.symbols);
+    let mut seen = HashSet::default();
+    let first =
+        symbols.filter(|it| host.supplies[it.name.index()] == Supply::Nothing && seen.insert(it.name));
+    first.filter(|it| !it.is_definition() && !it.is_strong_reference()).map(|it| it.name).collect()
 }
 
 fn of_libraries(link: &PlannedLink, dependencies: &Dependencies) -> Vec<Unmet> {
@@ -121,7 +139,7 @@ fn of_libraries(link: &PlannedLink, dependencies: &Dependencies) -> Vec<Unmet> {
     let is_met = |name: Name| {
         let plain = inventory.names[name].split_once('@').and_then(|(plain, _)| inventory.names.find(plain));
         supplies[name.index()] != Supply::Nothing && !hidden.contains(&name)
-            || dependencies.defined.contains_key(&name)
+            || !dependencies.may_lack_names && dependencies.defined.contains_key(&name)
             || plain.is_some_and(|plain| supplies[plain.index()] == Supply::Object)
     };
     // A reference has a version only if a library that it needs had the name.
@@ -133,11 +151,14 @@ fn of_libraries(link: &PlannedLink, dependencies: &Dependencies) -> Vec<Unmet> {
         }
         _ => Certainty::Possible,
     };
-    let minds_hidden =
-        !link.command.is_shared() && link.link.paths.system.linker(link.command) == HostLinker::Gnu;
+    let linker = link.link.paths.system.linker(link.command);
+    let minds_hidden = !link.command.is_shared() && linker == HostLinker::Gnu;
+    let weak = if linker == HostLinker::Lld { left_weak_by_lld(link) } else { HashSet::default() };
     let is_error = |name: Name| {
         let is_kept_from_it = hidden.contains(&name) && supplies[name.index()] == Supply::Object;
-        !is_met(name) && (!dependencies.may_lack_names || minds_hidden && is_kept_from_it)
+        !is_met(name)
+            && !weak.contains(&name)
+            && (!dependencies.may_lack_names || minds_hidden && is_kept_from_it)
     };
     let of_library = |&user: &UnitId| {
         let references = inventory[user].host.symbols.iter().filter(|symbol| symbol.is_strong_reference());
