@@ -73,7 +73,10 @@ fn verdicts_agree_with_gnu_ld_and_lld() {
             from_text.add(&report, &real);
             *tally.entry((linker, report.verdict.name(), real.succeeded())).or_default() += 1;
             let errors = || real.stderr.lines().filter(|line| !line.contains("warning: "));
-            let is_named = |name: &String| errors().any(|line| line.contains(name.as_str()));
+            // As a whole word, since the folder's random name can hold one.
+            let is_named = |name: &String| {
+                errors().flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).any(|word| word == name)
+            };
             let named: Vec<String> = (0..NAMES).map(|number| format!("s{number}")).filter(is_named).collect();
             let symbols: Vec<&String> = report.findings.iter().flat_map(|finding| &finding.symbols).collect();
             // GNU ld stops at its first kind of error, which need not be offlink's only one.
